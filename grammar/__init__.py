@@ -1,0 +1,1 @@
+"""The grammar of the tagset language, and its highlighting for editors."""

@@ -1,0 +1,1 @@
+"""The bundled specs and mappings, and a small example corpus."""

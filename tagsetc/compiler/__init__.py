@@ -1,0 +1,1 @@
+"""From the statements of a spec to a compiled tagset, with every mistake reported."""

@@ -1,0 +1,168 @@
+"""Runs the phases of the compiler."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tagsetc import limits
+from tagsetc.compiler import inventory, layers
+from tagsetc.compiler.assertions import Assertions
+from tagsetc.compiler.names import Resolver
+from tagsetc.compiler.notations import compile_notations, notation_problems
+from tagsetc.compiler.partitions import DocFinder, build_attributes
+from tagsetc.compiler.statements import compile_rule
+from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
+from tagsetc.errors import LimitError, SpecError
+from tagsetc.model import rules
+from tagsetc.model.attributes import Attribute, Named
+from tagsetc.model.space import Space
+from tagsetc.model.tagset import Tagset
+from tagsetc.syntax import nodes
+from tagsetc.syntax.mistakes import EXAMPLES
+from tagsetc.wording import listing
+
+_LIMIT_HINT = (
+    "rules tie together attributes whose partitions are far apart; put those partitions next to each other"
+)
+
+
+@dataclass(frozen=True)
+class Compilation:
+    """`tagset` is what could be compiled, even of a spec with errors. `references` has every use of a name."""
+
+    tagset: Tagset | None
+    diagnostics: Sequence[Diagnostic]
+    references: Sequence[tuple[Span, Named]] = ()
+
+    def checked(self) -> Tagset:
+        if self.tagset is None or errors_in(self.diagnostics):
+            raise SpecError(errors_in(self.diagnostics))
+        return self.tagset
+
+
+def load(spec: str | os.PathLike[str] | Tagset) -> Tagset:
+    """Compile a spec, given a path that ends in `.tagset` or the name of a bundled one.
+
+    Raises `SpecError`, with every mistake, if it has any.
+    """
+    return spec if isinstance(spec, Tagset) else compile_source(layers.find_source(spec)).checked()
+
+
+def compile_stored(sources: Sequence[Source]) -> Tagset:
+    """Compile `Tagset.sources` again, without reading any file."""
+    return compile_source(sources[-1], lambda _, child: sources[sources.index(child) - 1]).checked()
+
+
+def compile_source(source: Source, find: layers.Finder = layers.find_source) -> Compilation:
+    try:
+        files = layers.load_layers(source, find)
+    except SpecError as error:
+        return Compilation(None, in_order(error.diagnostics))
+    statements, diagnostics = layers.in_force(files)
+    docs = {file.source: file.docs for file in files}
+
+    def doc_at(span: Span) -> str:
+        return docs[span.source].get(span.line, "")
+
+    attributes = build_attributes(statements, doc_at, diagnostics.append)
+    if problem := _unusable(attributes, source):
+        return Compilation(None, in_order([*diagnostics, problem] if attributes or not diagnostics else diagnostics))
+    broken = [span for file in files for span in file.broken]
+    excused = {name for span in broken if not re.match(r"\[[DIT]", span.text) for name in re.findall(r"[\w-]+", span.text)}
+    resolver = Resolver(Space(attributes), excused, diagnostics)
+    try:
+        tagset = _compile(files, statements, resolver, doc_at, find)
+    except LimitError as error:
+        diagnostics.append(Diagnostic("limit", str(error), attributes[0].span, _LIMIT_HINT))
+        tagset = None
+    return Compilation(tagset, in_order(diagnostics), resolver.references)
+
+
+def _unusable(attributes: Sequence[Attribute], source: Source) -> Diagnostic | None:
+    if not attributes:
+        hint = f"start with one, such as {EXAMPLES['P']}"
+        return Diagnostic("empty-inventory", "the spec has no partition, so no tags", Span(source, 0, 0), hint)
+    n_variables = 0
+    for attribute in attributes:
+        n_variables += len(attribute.values) if attribute.several else 1
+        if n_variables > limits.VARIABLES:
+            hint = "an attribute that takes several values counts once for each value"
+            return Diagnostic("limit", f"past the limit of {limits.VARIABLES} attributes", attribute.span, hint)
+    if attributes[0].several or not all(attribute.values for attribute in attributes):
+        return Diagnostic("misplaced", "the first attribute has one value in each tag", attributes[0].span)
+    return None
+
+
+def _compile(
+    files: Sequence[nodes.File],
+    statements: Sequence[nodes.Statement],
+    resolver: Resolver,
+    doc_at: DocFinder,
+    find: layers.Finder,
+) -> Tagset:
+    space, diagram, source = resolver.space, resolver.space.diagram, files[-1].source
+    for name in (name for several in layers.of_kind(statements, "several") for name in layers.names_in(several)):
+        resolver.attribute(name)
+    compiled, complete = [], not any(file.broken for file in files)
+    for statement in statements:
+        before = resolver.failures
+        rule = compile_rule(statement, resolver, doc_at)
+        if resolver.failures > before:
+            complete = complete and statement.label.kind not in ("D", "exception")
+        elif rule:
+            compiled.append(rule)
+    declared = inventory.declared_set(space, [rule for rule in compiled if isinstance(rule, rules.Declaration)])
+    regular = inventory.narrowed(diagram, declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)])
+    legal = diagram.any_of([regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))])
+    before = resolver.failures
+    placed = compile_notations(statements, resolver, legal, doc_at)
+    titles = layers.of_kind(files[-1].statements, "tagset")
+    tagset = Tagset(
+        name=Path(source.path).stem,
+        title=layers.names_in(titles[0])[0].text if titles else Path(source.path).stem,
+        doc=doc_at(titles[0].span) if titles else "",
+        sources=tuple(file.source for file in files),
+        space=space,
+        rules=tuple(compiled),
+        declared=declared,
+        inventory=legal,
+        notations={name: notation for name, (notation, _) in placed.items()},
+        entries={},
+    )
+    assertions = Assertions(tagset, complete and resolver.failures == before)
+    for statement in layers.of_kind(statements, "T"):
+        assertions.add_tag(statement, resolver, doc_at(statement.span))
+    assertions.add_tables()
+    tagset = _with_entries(assertions, resolver.diagnostics, find)
+    if not legal and complete:
+        resolver.diagnostics.append(_emptiness(tagset))
+    if not errors_in(resolver.diagnostics) and not resolver.failures:
+        for name, (_, span) in placed.items():
+            resolver.diagnostics += notation_problems(tagset.notations[name], span, legal)
+    return tagset
+
+
+def _with_entries(assertions: Assertions, diagnostics: list[Diagnostic], find: layers.Finder) -> Tagset:
+    tagset = assertions.tagset
+    own = [failure for failure in assertions.failures if failure.span.source == tagset.sources[-1]]
+    if len(own) < len(assertions.failures):
+        # A spec may narrow away tags that it inherits, so those are mistakes only if they were before.
+        own += errors_in(compile_source(tagset.sources[-2], find).diagnostics)
+    entries, clashes = assertions.merged()
+    diagnostics += [*own, *clashes]
+    ids = {tag: entry.id for tag, entry in entries.items() if entry.id}
+    notations = {
+        name: notation if notation.ids is None else replace(notation, ids=ids)
+        for name, notation in tagset.notations.items()
+    }
+    if ids and all(notation.ids is None for notation in notations.values()):
+        notations.setdefault("id", replace(tagset.notation(), name="id", doc="", ids=ids, stated=False))
+    return replace(tagset, entries=entries, notations=notations)
+
+
+def _emptiness(tagset: Tagset) -> Diagnostic:
+    guilty = inventory.minimal_conflict(tagset.space.diagram, tagset.declared, tagset.of_kind(rules.Constraint))
+    message = f"the spec has no tags: every one is ruled out by {listing(rule.name for rule in guilty)}"
+    return Diagnostic("empty-inventory", message, guilty[-1].span, "loosen or remove one of these statements")

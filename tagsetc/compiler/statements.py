@@ -1,0 +1,74 @@
+"""Gives each statement that bears on tags its meaning, as a set of feature lists."""
+
+from typing import Any
+
+from tagsetc.compiler import partitions, tables
+from tagsetc.compiler.names import Resolver
+from tagsetc.model import rules
+from tagsetc.model.diagram import EVERYTHING
+from tagsetc.syntax import nodes
+
+
+def compile_rule(statement: nodes.Statement, resolver: Resolver, doc_at: partitions.DocFinder) -> rules.Rule | None:
+    """The rule that a statement is, or None if it is of another kind."""
+    label, body, span = statement
+    if label.kind not in ("P", "D", "I", "table", "exception", "words", "lemmas"):
+        return None
+    written: nodes.Condition | None = body.condition  # type: ignore[union-attr]
+    if written is None:
+        return None
+    condition = resolver.condition(written)
+    shared = {"kind": label.kind, "label": label.name, "span": span, "doc": doc_at(span)}
+    common: dict[str, Any] = {**shared, "condition": condition, "applies": resolver.space.meets(condition)}
+    match body:
+        case nodes.Declaration():
+            return _declaration(body, resolver, common)
+        case nodes.Partition():
+            return _restriction(body, resolver, common)
+        case nodes.Implication():
+            return _implication(body, resolver, common)
+        case nodes.Table() if label.kind == "table":
+            return tables.compile_table(statement, resolver, doc_at, common)
+        case nodes.Table():
+            return tables.compile_exceptions(statement, resolver, doc_at, common)
+        case nodes.Listing():
+            members = tuple(name.text for name in body.names)
+            return rules.ClosedClass(**common, field="word" if label.kind == "words" else "lemma", members=members)
+    return None
+
+
+def _declaration(body: nodes.Declaration, resolver: Resolver, common: dict[str, Any]) -> rules.Declaration:
+    for feature in body.condition:
+        for choice in feature.choices:
+            if isinstance(choice, nodes.Mark) and not feature.negated:
+                hint = "declare the attribute as optional, with '?', and rule it out with an implication"
+                resolver.report("misplaced", "a declaration cannot depend on what a tag lacks", choice.span, hint)
+    found = [(attribute.name, free) for name, free in body.attributes if (attribute := resolver.attribute(name))]
+    optional = frozenset(name for name, free in found if free) - {name for name, free in found if not free}
+    return rules.Declaration(**common, attributes=tuple(dict(found)), optional=optional)
+
+
+def _restriction(body: nodes.Partition, resolver: Resolver, common: dict[str, Any]) -> rules.Restriction | None:
+    attribute = resolver.attribute(body.attribute.name)
+    if attribute is None:
+        return None
+    if body.adds:
+        hint = "a partition with a condition lists all the values that it allows, after '='"
+        resolver.report("misplaced", "values cannot be added under a condition", body.attribute.name.span, hint)
+    names = [term.name for _, term, _ in partitions.walk(body.values)]
+    values = tuple(filter(None, resolver.choices(attribute, names)))
+    allows = resolver.space.diagram.implies(common["applies"], resolver.space.only(attribute.name, values))
+    return rules.Restriction(**common, allows=allows, about=(attribute.name,), values=values)
+
+
+def _implication(body: nodes.Implication, resolver: Resolver, common: dict[str, Any]) -> rules.Implication:
+    space, diagram = resolver.space, resolver.space.diagram
+    consequence = resolver.condition(body.consequence)
+    # A feature is checked only in tags that have its attribute, unless it speaks of lacking it.
+    checks = [
+        diagram.implies(EVERYTHING if feature.absent else space.has(feature.attribute), space.holds(feature))
+        for feature in consequence
+    ]
+    about = tuple(dict.fromkeys(feature.attribute for feature in consequence))
+    allows = diagram.implies(common["applies"], diagram.all_of(checks))
+    return rules.Implication(**common, allows=allows, about=about, consequence=consequence)

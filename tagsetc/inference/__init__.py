@@ -1,0 +1,1 @@
+"""Drafts a spec from the tags that a corpus has."""

@@ -1,0 +1,1 @@
+"""Answers to questions about a tagset: what a tag means, what a rule does, what a revision changes."""

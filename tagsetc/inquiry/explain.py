@@ -1,0 +1,153 @@
+"""Explains a tag, the start of a tag, a statement or an attribute."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from tagsetc.compiler.driver import load
+from tagsetc.compiler.names import resolve_query
+from tagsetc.inquiry.effects import licensing, removed_by
+from tagsetc.inquiry.sentences import sentence
+from tagsetc.model import rules
+from tagsetc.model.attributes import Attribute, Named
+from tagsetc.model.diagnosis import Diagnosis, diagnose
+from tagsetc.model.diagram import Node
+from tagsetc.model.reading import Tag
+from tagsetc.model.tagset import Tagset
+from tagsetc.wording import counted, listing, table_lines
+
+_SHOWN_TAGS = 40
+_UNFINISHED = re.compile(r"\s*(\.\.\.|…)\W?$")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`text` is for people. For a tag that is not legal, `diagnosis` has the same facts for programs."""
+
+    text: str
+    diagnosis: Diagnosis | None = None
+
+
+def explain(spec: str | os.PathLike[str] | Tagset, subject: str) -> Explanation:
+    """Explain a tag in any notation, an id, a label, an attribute, a `<condition>` or an unfinished tag."""
+    tagset = load(spec)
+    subject = subject.strip()
+    for notation in tagset.notations.values():
+        if tags := notation.read_set(subject):
+            return Explanation("\n\n".join("\n".join(_tag_lines(tagset, tag)) for tag in tags))
+    if lines := _statement_lines(tagset, subject.removeprefix("[").removesuffix("]")):
+        return Explanation("\n".join(lines))
+    if re.fullmatch(r"[<⟨].*[=≠].*[>⟩]", subject):
+        return Explanation("\n".join(_following(tagset, resolve_query(tagset.space, subject), ())))
+    return _explain_illegal(tagset, subject)
+
+
+def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
+    diagnosis = diagnose(tagset, _UNFINISHED.sub("", subject))
+    codes = {breach.code for breach in diagnosis.breaches}
+    if diagnosis.repair and codes == {"spacing"}:
+        return explain(tagset, diagnosis.repair)
+    space = tagset.space
+    begun = space.diagram.all_of(space.one_of(name, [value]) for name, value in diagnosis.features)
+    can_go_on = diagnosis.features and space.diagram.both(begun, tagset.inventory)
+    following = []
+    if can_go_on and codes <= {"missing-attribute", "notation", "broken-rule"} and not diagnosis.repair:
+        following = list(_following(tagset, begun, diagnosis.features))
+    forms = [notation.form for notation in tagset.corpus_notations]
+    is_open = any(
+        subject.endswith(form.separator) or (form.closer and form.opener in subject and form.closer not in subject)
+        for form in forms
+    )
+    if following and (is_open or _UNFINISHED.search(subject)):
+        return Explanation("\n".join([f"{subject} is the start of a tag of {tagset.name}.", "", *following]))
+    lines = [f"{subject} is not a tag of {tagset.name}:", *(f"  - {breach.message}" for breach in diagnosis.breaches)]
+    docs = dict.fromkeys(breach.rule for breach in diagnosis.breaches if breach.rule and breach.rule.doc)
+    lines += [""] * bool(docs) + [f"{rule.name}: {' '.join(rule.doc.split())}" for rule in docs]
+    if diagnosis.suggestions:
+        lines += ["", "Nearest legal tags:", *(f"  {suggestion}" for suggestion in diagnosis.suggestions)]
+    return Explanation("\n".join([*lines, "", *following] if following else lines), diagnosis)
+
+
+def _described(item: Named) -> str:
+    return " ".join(filter(None, [item.long_name, item.gloss and f"'{item.gloss}'"]))
+
+
+def _tag_lines(tagset: Tagset, tag: Tag) -> Iterator[str]:
+    entry = tagset.entry(tag)
+    yield f"{tagset.spell(tag)} is a tag of {tagset.name}."
+    if entry.doc:
+        yield entry.doc
+    yield ""
+    attributes = [(tagset.attributes[name], value) for name, value in tagset.notation().ordered(tag)]
+    yield from table_lines(
+        (f"  {attribute.name} = {value}", attribute.gloss, _described(attribute.values[value]))
+        for attribute, value in attributes
+    )
+    facts = [(f"  {name}:", notation.write(tag)) for name, notation in tagset.notations.items() if notation.stated]
+    facts += [("  id:", entry.id), ("  examples:", "; ".join(entry.examples))]
+    yield ""
+    yield from table_lines(fact for fact in facts if fact[1])
+    if statements := licensing(tagset, tag):
+        yield "\nLicensed by:"
+        yield from table_lines((f"  {rule.name}", str(rule)) for rule in statements)
+
+
+def _statement_lines(tagset: Tagset, label: str) -> list[str]:
+    for rule in tagset.rules:
+        if label and label in (rule.label, rule.name):
+            return list(_rule_lines(tagset, rule))
+    heads = {tagset.notation().head_spelling(node) for _, node in tagset.parts_of_speech}
+    for attribute in tagset.attributes.values():
+        if label and label in (attribute.label, attribute.name, attribute.long_name) and label not in heads:
+            return list(_attribute_lines(tagset, attribute))
+    return []
+
+
+def _rule_lines(tagset: Tagset, rule: rules.Rule) -> Iterator[str]:
+    yield f"{rule.name}: {rule}"
+    yield from filter(None, [sentence(tagset, rule), rule.doc, f"({rule.span.source.path}:{rule.span.line})\n"])
+    if not isinstance(rule, rules.Constraint):
+        verb = "adds" if isinstance(rule, rules.Exceptions) else "applies to"
+        yield from _tag_list(tagset, f"It {verb}", tagset.space.diagram.both(rule.applies, tagset.inventory))
+    elif removed := removed_by(tagset, rule):
+        yield from _tag_list(tagset, "It removes", removed)
+    elif removed := removed_by(tagset, rule, ignoring_tables=True):
+        yield from _tag_list(tagset, "It removes nothing that a table lists. Without the tables it would remove", removed)
+    else:
+        yield "It removes no tag that the other statements allow."
+
+
+def _tag_list(tagset: Tagset, start: str, node: Node) -> Iterator[str]:
+    size = tagset.space.diagram.count(node)
+    yield f"{start} {counted(size, 'tag')}:"
+    yield from (f"  {tagset.spell(tag)}" for tag in islice(tagset.space.tags(node), _SHOWN_TAGS))
+    if size > _SHOWN_TAGS:
+        yield f"  and {size - _SHOWN_TAGS:,} more"
+
+
+def _attribute_lines(tagset: Tagset, attribute: Attribute) -> Iterator[str]:
+    yield from filter(None, [f"{attribute.name} {_described(attribute)}".strip(), attribute.doc])
+    yield ""
+    yield from table_lines(
+        (f"{'  ' * depth}{value.name}", _described(value), counted(tagset.count_with(attribute.name, value.name), "tag"))
+        for value, depth in attribute.outline()
+    )
+    if givers := [rule.name for rule in tagset.of_kind(rules.Declaration) if attribute.name in rule.attributes]:
+        yield f"\nDeclared by {listing(givers, most=30)}."
+
+
+def _following(tagset: Tagset, begun: Node, given: Sequence[tuple[str, str]]) -> Iterable[str]:
+    space = tagset.space
+    node = space.diagram.both(begun, tagset.inventory)
+    if not node:
+        return ["No tag fits."]
+    used = space.used_values(node)
+    entries = tagset.notation().layout(next(space.tags(node))).entries
+    rows = [
+        (f"  {name}", ", ".join(values), "(not in all of these tags)" * bool(space.diagram.without(node, space.has(name))))
+        for name, values in sorted(used.items(), key=lambda item: entries[item[0], item[1][0]])
+        if name not in dict(given)
+    ]
+    return ["What can follow:", *table_lines(rows), "", *_tag_list(tagset, "That leaves", node)]

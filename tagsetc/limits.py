@@ -1,0 +1,12 @@
+"""The stated limits. Each is far above real use; `docs/limits.md` gives them to users."""
+
+SPEC_BYTES = 5_000_000
+NESTING = 50
+EXTENDS_DEPTH = 20
+# An attribute is one variable of the decision diagram; one that takes several values has one per value.
+VARIABLES = 300
+COMPILER_STEPS = 6_000_000
+LISTED_TAGS = 1_000_000
+BUILT_TAGS = 100_000
+COMPARED_TAGS = 50_000
+LINE_BYTES = 16_000_000

@@ -1,0 +1,1 @@
+"""The compiled tagset, which every output and every check reads."""

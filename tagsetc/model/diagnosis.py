@@ -1,0 +1,229 @@
+"""Says what is wrong with a string that is not a legal tag, and which legal tags are nearest."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from tagsetc.model import reading
+from tagsetc.model.breaches import Breach, breaches
+from tagsetc.model.diagram import Node
+from tagsetc.model.nearest import nearest
+from tagsetc.model.notation import Notation
+from tagsetc.model.reading import Entry, Layout, Tag
+from tagsetc.model.tagset import Tagset
+from tagsetc.wording import character_name, did_you_mean, listing, similar
+
+_MOST_READINGS = 24
+_MOST_VALUES = 40
+_SURE = ("spacing", "letter-case", "order", "notation", "unicode")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`repair` is set only where one legal tag is surely meant: the text differs from it in nothing but
+    order, spacing, letter case or notation. `features` is what the text was understood to say."""
+
+    breaches: tuple[Breach, ...]
+    suggestions: tuple[str, ...] = ()
+    repair: str | None = None
+    features: Tag = ()
+
+    @property
+    def message(self) -> str:
+        return "; ".join(breach.message for breach in self.breaches)
+
+
+class _Token(NamedTuple):
+    """A written value, the features that it may stand for, and what was wrong with how it was written."""
+
+    text: str
+    options: list[Entry]
+    flaw: Breach | None = None
+
+
+class _Reading(NamedTuple):
+    distance: int
+    n_misplaced: int
+    tag: Tag
+    flaws: list[Breach]
+    within: Node
+
+
+def diagnose(tagset: Tagset, text: str, notation: Notation | None = None) -> Diagnosis:
+    """Why `text` is not a tag in `notation`, by default the one that it most looks like."""
+    tidy = " ".join(unicodedata.normalize("NFC", text).split())
+    notation = notation or _likeliest_notation(tagset, tidy)
+    if len(text) > reading.LONGEST_TAG or not tidy:
+        return Diagnosis((Breach("unknown-value", "it is far too long" if tidy else "it is empty"),))
+    if hidden := next((character for character in tidy if not character.isprintable()), None):
+        return Diagnosis((Breach("unknown-value", f"it holds the invisible {character_name(hidden)}"),))
+    if respelt := _respelt(tagset, text, tidy, notation):
+        return respelt
+    if len(members := reading.members(tidy, notation.form)) > 1:
+        member = next(member for member in members if not notation.read(member))
+        inner = diagnose(tagset, member, notation)
+        return Diagnosis((Breach("illegal-member", f"it stands for {member} too"), *inner.breaches), inner.suggestions)
+    if notation.ids is not None:
+        return _diagnose_id(tidy, notation)
+    return _diagnose_spelling(tagset, tidy, notation)
+
+
+def _likeliest_notation(tagset: Tagset, text: str) -> Notation:
+    def fit(notation: Notation) -> tuple[int, bool]:
+        if notation.ids is not None:
+            return bool(similar(text, notation.by_id)), False
+        head, *rest = _pieces(tagset, text, notation)
+        known = [layout for layout in notation.legal_layouts if _tokens([head], layout, guess=False)[0].options]
+        n_known = [sum(bool(token.options) for token in _tokens(rest, layout, guess=False)) for layout in known]
+        return 2 * bool(known) + max(n_known, default=0), notation.form.opener in text
+
+    return max(tagset.corpus_notations, key=fit)
+
+
+def _respelt(tagset: Tagset, text: str, tidy: str, notation: Notation) -> Diagnosis | None:
+    if notation.read_set(tidy):
+        flaw = _SPACING if tidy != unicodedata.normalize("NFC", text) else _UNICODE
+        return Diagnosis((flaw,), (tidy,), tidy)
+    # In a notation of positions or ids a slip can spell a tag of another notation, so that is no sure repair.
+    for other in tagset.notations.values():
+        if (tag := other.read(tidy)) and not (other.form.filler and notation.form.filler):
+            flaw = Breach("notation", f"it is in the notation '{other.name}', not in '{notation.name}'")
+            return Diagnosis((flaw,), (notation.write(tag),), notation.write(tag), tag)
+        if tag:
+            flaw = Breach("notation", f"it is a tag in the notation '{other.name}', but not in '{notation.name}'")
+            return Diagnosis((flaw,), (notation.write(tag),), None, tag)
+    return None
+
+
+_SPACING = Breach("spacing", "it has spaces that do not belong")
+_UNICODE = Breach("unicode", "its accents are stored as separate characters")
+
+
+def _diagnose_id(text: str, notation: Notation) -> Diagnosis:
+    near = similar(text, notation.by_id)[:3]
+    if len(near) == 1 and near[0].casefold() == text.casefold():
+        return Diagnosis((Breach("letter-case", f"it is written '{near[0]}'"),), (near[0],), near[0])
+    return Diagnosis((Breach("unknown-value", "the tagset lists no such tag"),), tuple(near))
+
+
+def _pieces(tagset: Tagset, text: str, notation: Notation) -> list[tuple[str, str]]:
+    """The (name, spelling) pairs in `text`, whichever of the tagset's punctuation it uses."""
+    form = notation.form
+    if form.filler:
+        return next(reading.splits(text, form)) or [("0", text[0])]
+    forms = [other.form for other in tagset.corpus_notations if not other.form.filler and other.ids is None]
+    marks = {mark for one in forms for mark in (one.opener, one.separator, one.closer, one.several) if mark}
+    cutter = "|".join(map(re.escape, sorted({" ", *marks}, key=len, reverse=True)))
+    head, *rest = [piece for piece in re.split(cutter, text) if piece] or [text]
+    pieces, name = [("", head)], ""
+    for piece in rest[:_MOST_VALUES]:
+        if form.equals and form.equals in piece:
+            name, _, piece = piece.partition(form.equals)
+        pieces.append((name, piece))
+    return pieces
+
+
+def _tokens(pieces: Sequence[tuple[str, str]], layout: Layout, *, guess: bool = True) -> list[_Token]:
+    tokens = []
+    for name, text in pieces:
+        options = [entry for entry in layout.spelt.get(text, ()) if name in ("", entry.name)]
+        tokens.append(_Token(text, options) if options or not guess else _misspelt(name, text, layout))
+    return tokens
+
+
+def _misspelt(name: str, text: str, layout: Layout) -> _Token:
+    pool = [entry for entries in layout.spelt.values() for entry in entries]
+    names = list(dict.fromkeys(entry.name for entry in pool))
+    if name and name not in names:
+        if name.isdigit():
+            return _Token(text, [], Breach("extra-attribute", f"position {int(name) + 1} has no attribute"))
+        meant = similar(name, names)
+        token = _tokens([(meant[0], text)], layout)[0] if meant else _Token(text, [])
+        if meant and meant[0].casefold() == name.casefold():
+            return token._replace(flaw=token.flaw or Breach("letter-case", f"'{name}' is written '{meant[0]}'"))
+        hint = f" ({did_you_mean(name, names)})" * bool(meant)
+        return token._replace(flaw=Breach("unknown-attribute", f"there is no attribute '{name}'{hint}"))
+    pool = [entry for entry in pool if name in ("", entry.name)]
+    spellings = dict.fromkeys(entry.spelling for entry in pool)
+    # In positions the case of a letter is meaningful: `n` and `N` are different codes.
+    meant = [] if name.isdigit() else similar(text, spellings)
+    options = [entry for entry in pool if entry.spelling in meant]
+    if len(meant) == 1 and meant[0].casefold() == text.casefold():
+        return _Token(text, options, Breach("letter-case", f"'{text}' is written '{meant[0]}'"))
+    owner = layout.features[pool[0].variable, pool[0].value][0] if name and pool else "any attribute"
+    owner += f", at position {int(name) + 1}" if name.isdigit() else ""
+    hint = f" ({did_you_mean(text, meant)})" * bool(meant)
+    return _Token(text, options, Breach("unknown-value", f"'{text}' is not a value of {owner}{hint}"))
+
+
+def _choices(tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()) -> Iterator[tuple[Entry | None, ...]]:
+    """Ways to give each token a feature, those that keep the order first. None is for a token left over."""
+    if len(chosen) == len(tokens):
+        yield chosen
+        return
+    taken = [entry for entry in chosen if entry]
+    free = [entry for entry in tokens[len(chosen)].options if all(entry.variable != old.variable for old in taken)]
+    for entry in sorted(free, key=lambda entry: bool(taken) and entry.place < taken[-1].place) or [None]:
+        yield from _choices(tokens, (*chosen, entry))
+
+
+def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notation) -> Iterator[_Reading]:
+    space, diagram = tagset.space, tagset.space.diagram
+    heads = dict(tagset.parts_of_speech)
+    for guess in (False, True):
+        starts = [
+            (layout, token._replace(options=[entry]), within)
+            for layout in notation.legal_layouts
+            for token in _tokens(pieces[:1], layout, guess=guess)
+            for entry in token.options
+            if (within := diagram.both(layout.legal, heads.get(layout.features[entry.variable, entry.value], 0)))
+        ]
+        if starts:
+            break
+    for layout, head, within in starts:
+        tokens = [head, *_tokens(pieces[1:], layout)]
+        silent = [feature for feature in next(space.tags(within)) if not layout.entries[feature].spelling]
+        for choice in islice(_choices(tokens), _MOST_READINGS):
+            entries = [entry for entry in choice if entry]
+            written = [layout.features[entry.variable, entry.value] for entry in entries]
+            tag = space.in_order([*written, *(feature for feature in silent if feature[0] not in dict(written))])
+            flaws = [token.flaw for token in tokens if token.flaw]
+            for token, entry in zip(tokens, choice, strict=True):
+                if not entry and not token.flaw:
+                    name = layout.features[token.options[0].variable, token.options[0].value][0]
+                    flaws.append(Breach("extra-attribute", f"'{token.text}' is extra: a tag has one {name}"))
+            n_misplaced = sum(left.place > right.place for left, right in zip(entries, entries[1:], strict=False))
+            distance = nearest(space, within, tag, n_tags=1)[0][0] + 10 * (len(choice) - len(entries))
+            yield _Reading(distance, n_misplaced, tag, flaws, within)
+
+
+def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnosis:
+    pieces = _pieces(tagset, text, notation)
+    readings = sorted(_readings(tagset, pieces, notation), key=lambda found: found[:2])
+    if not readings:
+        heads = dict.fromkeys(notation.head_spelling(node) for _, node in tagset.parts_of_speech)
+        message = f"'{pieces[0][1]}' is not a part of speech ({did_you_mean(pieces[0][1], heads)})"
+        return Diagnosis((Breach("unknown-value", message),))
+    best = readings[0]
+    flaws = list(best.flaws)
+    is_legal = tagset.space.contains(tagset.inventory, best.tag)
+    broken = [] if is_legal else breaches(tagset.space, tagset.rules, best.tag)
+    # A value that could not be read is probably the one that seems to be missing.
+    unread = any(flaw.code == "unknown-value" for flaw in flaws)
+    flaws += [breach for breach in broken if not (unread and breach.code == "missing-attribute")]
+    if best.n_misplaced:
+        entries = notation.layout(best.tag).entries
+        names = dict.fromkeys(feature[0] for feature in notation.ordered(best.tag) if entries[feature].spelling)
+        flaws.append(Breach("order", f"its values are in the wrong order: the order is {listing(names, most=30)}"))
+    if not flaws:
+        spaced = text.replace(" ", "") == notation.write(best.tag).replace(" ", "")
+        flaws.append(_SPACING if spaced else Breach("notation", f"it is not punctuated as '{notation.name}' asks"))
+    ties = dict.fromkeys(found.tag for found in readings if found.distance == best.distance)
+    blamed = [name for breach in broken for name in breach.about]
+    near = nearest(tagset.space, best.within, best.tag, blamed) if broken else []
+    suggestions = tuple(notation.write(tag) for tag in [tag for _, tag in near] or list(ties)[:3])
+    is_sure = len(ties) == 1 and is_legal and all(flaw.code in _SURE for flaw in flaws)
+    return Diagnosis(tuple(flaws), suggestions, suggestions[0] if is_sure else None, best.tag)

@@ -1,0 +1,135 @@
+"""The statements of a spec with their names resolved."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from tagsetc.diagnostics import Span
+from tagsetc.model.attributes import Condition, formal
+from tagsetc.model.diagram import Node
+from tagsetc.model.space import Cells
+from tagsetc.syntax.builder import quote, written
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """`label` is empty for a bare label. `applies` is the set of feature lists that meet the condition."""
+
+    kind: str
+    label: str
+    span: Span
+    doc: str
+    condition: Condition
+    applies: Node
+
+    @property
+    def name(self) -> str:
+        """What messages call the statement."""
+        if not self.label:
+            return f"[{self.kind}] at line {self.span.line}"
+        return self.label if len(self.kind) == 1 else f"{self.kind} {self.label}"
+
+    @property
+    def right_side(self) -> str:
+        return ""
+
+    def __str__(self) -> str:
+        return formal(self.condition) + (f" ⇒ {self.right_side}" if self.right_side else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration(Rule):
+    attributes: tuple[str, ...]
+    optional: frozenset[str]
+
+    @property
+    def right_side(self) -> str:
+        return f"<{', '.join(written(name) + '?' * (name in self.optional) for name in self.attributes)}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint(Rule):
+    """A statement that rules tags out: all but those in `allows`. It narrows the attributes `about`."""
+
+    allows: Node
+    about: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Restriction(Constraint):
+    """A partition with a condition."""
+
+    values: tuple[str, ...]
+
+    @property
+    def right_side(self) -> str:
+        return f"{written(self.about[0])} = {', '.join(map(written, self.values))}"
+
+
+@dataclass(frozen=True, eq=False)
+class Implication(Constraint):
+    consequence: Condition
+
+    @property
+    def right_side(self) -> str:
+        return formal(self.consequence)
+
+
+class Entry(NamedTuple):
+    """What a `[T]` statement or a table row says about one tag."""
+
+    id: str = ""
+    examples: tuple[str, ...] = ()
+    doc: str = ""
+    family: str = ""
+
+
+class Row(NamedTuple):
+    cells: Cells
+    entry: Entry
+    span: Span
+
+
+class Family(NamedTuple):
+    name: str
+    doc: str
+    shared: Mapping[str, tuple[str | None, ...]]
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Constraint):
+    families: tuple[Family, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Exceptions(Rule):
+    """Tags that stand outside the rules. `applies` is the set of them."""
+
+    reason: str
+    families: tuple[Family, ...]
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+@dataclass(frozen=True, eq=False)
+class ClosedClass(Rule):
+    """The words or lemmas that some tags are limited to, whatever their letter case."""
+
+    field: Literal["word", "lemma"]
+    members: tuple[str, ...]
+
+    @property
+    def right_side(self) -> str:
+        return ", ".join(map(quote, self.members))
+
+    def admits(self, text: str) -> bool:
+        return fold(text) in map(fold, self.members)
+
+
+def fold(word: str) -> str:
+    """The form in which words from a spec and words from a corpus are compared."""
+    return unicodedata.normalize("NFC", word).casefold().replace("’", "'")

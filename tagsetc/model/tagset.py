@@ -1,0 +1,129 @@
+"""The compiled tagset."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from tagsetc import limits
+from tagsetc.diagnostics import Source
+from tagsetc.errors import InputError, LimitError, TagsetcError
+from tagsetc.model.attributes import Attribute, feature_string
+from tagsetc.model.diagram import Node
+from tagsetc.model.notation import Notation
+from tagsetc.model.reading import Tag
+from tagsetc.model.rules import Entry, Rule
+from tagsetc.model.space import Space
+from tagsetc.wording import did_you_mean
+
+R = TypeVar("R", bound=Rule)
+
+
+@dataclass(frozen=True, eq=False)
+class Tagset:
+    """A set of tags that need not be listed, with the statements that define it.
+
+    `declared` is the set that the declarations alone give, and `inventory` the set of legal tags.
+    `sources` holds the spec's text, after that of the specs that it extends.
+    """
+
+    name: str
+    title: str
+    doc: str
+    sources: tuple[Source, ...]
+    space: Space
+    rules: tuple[Rule, ...]
+    declared: Node
+    inventory: Node
+    notations: Mapping[str, Notation]
+    entries: Mapping[Tag, Entry]
+
+    @property
+    def attributes(self) -> Mapping[str, Attribute]:
+        return self.space.attributes
+
+    @property
+    def size(self) -> int:
+        """The number of legal tags, which may be far too large to list."""
+        return self.space.diagram.count(self.inventory)
+
+    def count_with(self, attribute: str, *values: str) -> int:
+        """How many legal tags have exactly one of `values` for `attribute`, or any value if none is given."""
+        node = self.space.one_of(attribute, values) if values else self.space.has(attribute)
+        return self.space.diagram.count(self.space.diagram.both(self.inventory, node))
+
+    def statement_of(self, feature: tuple[str, str]) -> str:
+        """What messages call the partition that introduces a feature."""
+        value = self.attributes[feature[0]].values[feature[1]]
+        return value.label or f"[P] at line {value.span.line}"
+
+    def of_kind(self, kind: type[R]) -> list[R]:
+        return [rule for rule in self.rules if isinstance(rule, kind)]
+
+    def notation(self, name: str | None = None) -> Notation:
+        """The notation called `name`, or the main one."""
+        if name is None:
+            return next(iter(self.notations.values()))
+        if name not in self.notations:
+            raise TagsetcError(f"{self.name} has no notation '{name}'; {did_you_mean(name, self.notations)}")
+        return self.notations[name]
+
+    @cached_property
+    def corpus_notations(self) -> list[Notation]:
+        """The notations that a corpus may be in: all but the one that a spec gets just by having ids."""
+        return [notation for notation in self.notations.values() if notation.stated]
+
+    def spell(self, tag: Tag, notation: str | None = None) -> str:
+        return self.notation(notation).write(tag)
+
+    def features(self, tag: Tag) -> str:
+        """The features of `tag` as `A=v|B=w`, in the order of the main notation."""
+        return feature_string(self.notation().ordered(tag))
+
+    def find(self, text: str) -> Tag | None:
+        """The legal tag that is spelt as `text` in any notation, or that has it as its id."""
+        return next(filter(None, (notation.read(text) for notation in self.notations.values())), None)
+
+    def parse(self, text: str) -> Tag:
+        """Like `find`, but a tag that is not legal is an error."""
+        if tag := self.find(text):
+            return tag
+        raise InputError(f"'{text}' is not a tag of {self.name}")
+
+    def __contains__(self, text: str) -> bool:
+        return any(notation.read_set(text) for notation in self.corpus_notations)
+
+    def entry(self, tag: Tag) -> Entry:
+        return self.entries.get(tag, Entry())
+
+    def tags(self, within: Node | None = None) -> Iterator[Tag]:
+        """The legal tags, or those of them that are in the set `within`.
+
+        They come in the order in which the spec names them, and the rest in the order of the partitions.
+        """
+        node = self.inventory if within is None else self.space.diagram.both(self.inventory, within)
+        if (size := self.space.diagram.count(node)) > limits.LISTED_TAGS:
+            raise LimitError(
+                f"{size:,} tags are more than the {limits.LISTED_TAGS:,} that can be listed; "
+                "count them with --count, or narrow them with --where"
+            )
+        return self._listed(node)
+
+    def _listed(self, node: Node) -> Iterator[Tag]:
+        named = dict.fromkeys(tag for tag, entry in self.entries.items() if entry.id)
+        yield from (tag for tag in named if self.space.contains(node, tag))
+        yield from (tag for tag in self.space.tags(node) if tag not in named) if named else self.space.tags(node)
+
+    @cached_property
+    def parts_of_speech(self) -> Sequence[tuple[tuple[str, str], Node]]:
+        """Each feature that is the head of some tags, with the set of those tags."""
+        diagram, heads = self.space.diagram, dict[tuple[str, str], Node]()
+        for layout in self.notation().legal_layouts:
+            rest = layout.legal
+            for feature in sorted(layout.entries, key=layout.entries.__getitem__):
+                if rest and layout.entries[feature].spelling:
+                    headed = diagram.both(rest, self.space.one_of(feature[0], feature[1:]))
+                    heads[feature] = diagram.either(heads.get(feature, 0), headed)
+                    rest = diagram.without(rest, headed)
+        order = sorted(heads, key=lambda head: (head[0] == self.space.root.name, self.space.codes[head]))
+        return [(head, heads[head]) for head in order if heads[head]]
