@@ -21,6 +21,9 @@ class Source:
     path: str
     text: str = field(repr=False)
 
+    def __reduce__(self) -> tuple[type["Source"], tuple[str, str]]:
+        return Source, (self.path, self.text)
+
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")

@@ -1,9 +1,11 @@
 """Runs the phases of the compiler."""
 
+import copyreg
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from tagsetc import limits
@@ -47,12 +49,19 @@ def load(spec: str | os.PathLike[str] | Tagset) -> Tagset:
 
     Raises `SpecError`, with every mistake, if it has any.
     """
-    return spec if isinstance(spec, Tagset) else compile_source(layers.find_source(spec)).checked()
+    if isinstance(spec, Tagset):
+        return spec
+    return compile_stored(tuple(file.source for file in layers.load_layers(layers.find_source(spec), layers.find_source)))
 
 
-def compile_stored(sources: Sequence[Source]) -> Tagset:
+@lru_cache(maxsize=32)
+def compile_stored(sources: tuple[Source, ...]) -> Tagset:
     """Compile `Tagset.sources` again, without reading any file."""
     return compile_source(sources[-1], lambda _, child: sources[sources.index(child) - 1]).checked()
+
+
+# A worker process is sent a tagset as its text, and compiles that once.
+copyreg.pickle(Tagset, lambda tagset: (compile_stored, (tagset.sources,)))
 
 
 def compile_source(source: Source, find: layers.Finder = layers.find_source) -> Compilation:

@@ -14,6 +14,7 @@ from tagsetc.syntax.parser import parse_file
 from tagsetc.wording import did_you_mean
 
 SUFFIX = ".tagset"
+MAPPING_SUFFIX = ".mapping"
 
 # Gives the spec that a file's `[extends]` names.
 Finder = Callable[[str, Source], Source]
@@ -23,24 +24,23 @@ def bundled_folder() -> Path:
     return Path(str(files("tagsetc.specs")))
 
 
-def bundled_specs() -> list[str]:
-    """The names of the specs that come with tagsetc."""
-    return sorted(path.stem for path in bundled_folder().glob(f"*{SUFFIX}"))
+def bundled_specs(suffix: str = SUFFIX) -> list[str]:
+    """The names of the specs, or of the mappings, that come with tagsetc."""
+    return sorted(path.stem for path in bundled_folder().glob(f"*{suffix}"))
 
 
-def find_source(spec: str | os.PathLike[str], beside: Source | None = None) -> Source:
-    """The text of a spec, given a path that ends in `.tagset` or the name of a bundled one."""
+def find_source(spec: str | os.PathLike[str], beside: Source | None = None, suffix: str = SUFFIX) -> Source:
+    """The text of a spec or mapping, given a path that ends in `suffix` or the name of a bundled one."""
     name = os.fspath(spec)
-    if name.endswith(SUFFIX):
+    if name.endswith(suffix):
         path = Path(os.path.normpath(Path(beside.path).parent / name)) if beside else Path(name)
         if not path.is_file():
             raise TagsetcError(f"there is no file {path}")
         return read_source(path)
-    if name not in bundled_specs():
-        raise TagsetcError(
-            f"'{name}' is no bundled spec, and a path must end in {SUFFIX}; {did_you_mean(name, bundled_specs())}"
-        )
-    return read_source(bundled_folder() / f"{name}{SUFFIX}")
+    if name not in (bundled := bundled_specs(suffix)):
+        kind = "spec" if suffix == SUFFIX else "mapping"
+        raise TagsetcError(f"'{name}' is no bundled {kind}, and a path must end in {suffix}; {did_you_mean(name, bundled)}")
+    return read_source(bundled_folder() / f"{name}{suffix}")
 
 
 def of_kind(statements: Sequence[nodes.Statement], *kinds: str) -> list[nodes.Statement]:
@@ -115,9 +115,12 @@ def duplicate_labels(statements: Sequence[nodes.Statement]) -> Iterator[Diagnost
 
 
 def _repeats(layer: nodes.File) -> Iterator[Diagnostic]:
-    for kind in ("extends", "tagset"):
+    for kind in ("extends", "tagset", "mapping"):
         for statement in of_kind(layer.statements, kind)[1:]:
-            yield Diagnostic("duplicate-label", f"a spec has only one [{kind}]", statement.label.span, "remove one")
-    for statement in of_kind(layer.statements, "mapping", "M"):
-        hint = "a mapping has a file of its own, whose name ends in .mapping"
-        yield Diagnostic("misplaced", "this statement belongs to a mapping", statement.label.span, hint)
+            yield Diagnostic("duplicate-label", f"a file has only one [{kind}]", statement.label.span, "remove one")
+    is_mapping = layer.source.path.endswith(MAPPING_SUFFIX)
+    for label, _, _ in layer.statements:
+        if label.kind not in ("tagset", "extends", "remove") and is_mapping != (label.kind in ("mapping", "M", "keep")):
+            owner, suffix = ("spec", SUFFIX) if is_mapping else ("mapping", MAPPING_SUFFIX)
+            hint = f"a {owner} has a file of its own, whose name ends in {suffix}"
+            yield Diagnostic("misplaced", f"this statement belongs in a {owner}", label.span, hint)

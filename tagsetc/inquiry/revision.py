@@ -140,7 +140,9 @@ def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Node:
         joint.only(name, [value for value in attribute.values if (name, value) in known])
         for name, attribute in joint.attributes.items()
     ]
-    return joint.diagram.all_of([joint.transfer(tagset.inventory, tagset.space, renamed), *unused])
+    widened = {to for (name, _), (to, _) in renamed.items() if joint.attributes[to].several > tagset.attributes[name].several}
+    moved = joint.transfer(tagset.inventory, tagset.space, renamed)
+    return joint.diagram.all_of([moved, *unused, *map(joint.at_most_one, sorted(widened))])
 
 
 def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, verb: str) -> str:

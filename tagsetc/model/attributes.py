@@ -37,6 +37,10 @@ class Attribute(Named):
     def value_names(self) -> dict[str, Value]:
         return by_any_name(self.values.values())
 
+    @cached_property
+    def depths(self) -> dict[str, int]:
+        return {value.name: depth for value, depth in self.outline()}
+
     def outline(self) -> Iterator[tuple[Value, int]]:
         """The values with their depths, each after its parent. One with two parents comes twice."""
         pending = [(value, 1) for value in reversed(self.values.values()) if not value.parents]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import reduce
+from itertools import repeat
 
 from tagsetc import limits
 from tagsetc.errors import LimitError
@@ -136,6 +137,20 @@ class Diagram:
             return None
 
         return visit(node)
+
+    def intersects(self, left: Node, right: Node) -> bool:
+        """Whether two sets share a member, without building their intersection."""
+        pending, seen = [(left, right)], set()
+        while pending:
+            pair = left, right = pending.pop()
+            if NOTHING in pair or pair in seen:
+                continue
+            if EVERYTHING in pair:
+                return True
+            seen.add(pair)
+            (variable, lefts), (other, rights) = self.nodes[left], self.nodes[right]
+            pending += zip(lefts if variable <= other else repeat(left), rights if other <= variable else repeat(right), strict=False)
+        return False
 
     def accepts(self, node: Node, assignment: Sequence[int]) -> bool:
         while node > EVERYTHING:

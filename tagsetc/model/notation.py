@@ -1,8 +1,8 @@
 """Notations: ways to write a tag as one string, apart from what it means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from tagsetc.model import reading
@@ -71,8 +71,12 @@ class Notation:
         found = list(islice(reading.read(text, self.form, self.legal_layouts, self.space.diagram.nodes), 2))
         return found[0] if len(found) == 1 and found[0] not in (self.ids or ()) else None
 
-    def read_set(self, text: str) -> tuple[Tag, ...]:
-        """The tags that `text` stands for, if all are legal: one, unless it has alternatives."""
+    @cached_property
+    def read_set(self) -> Callable[[str], tuple[Tag, ...]]:
+        """The tags that a text stands for, if all are legal: one, unless it has alternatives."""
+        return lru_cache(maxsize=100_000)(self._read_set)
+
+    def _read_set(self, text: str) -> tuple[Tag, ...]:
         members = reading.members(text, self.form)
         tags = tuple(tag for member in members if (tag := self.read(member)))
         return tags if len(tags) == len(members) else ()

@@ -1,8 +1,10 @@
 """The statements of a spec with their names resolved."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from tagsetc.diagnostics import Span
@@ -84,6 +86,11 @@ class Entry(NamedTuple):
     doc: str = ""
     family: str = ""
 
+    @property
+    def example_words(self) -> list[str]:
+        """An example is a word, or a phrase with the word in square brackets."""
+        return [match[1] if (match := re.search(r"\[(.+?)\]", example)) else example for example in self.examples]
+
 
 class Row(NamedTuple):
     cells: Cells
@@ -126,8 +133,12 @@ class ClosedClass(Rule):
     def right_side(self) -> str:
         return ", ".join(map(quote, self.members))
 
+    @cached_property
+    def folded(self) -> frozenset[str]:
+        return frozenset(map(fold, self.members))
+
     def admits(self, text: str) -> bool:
-        return fold(text) in map(fold, self.members)
+        return fold(text) in self.folded
 
 
 def fold(word: str) -> str:

@@ -2,6 +2,7 @@
 feature holds."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
 
 from tagsetc.model.attributes import Attribute, Feature, by_any_name
@@ -111,30 +112,32 @@ class Space:
     def transfer(self, root: Node, origin: "Space", renamed: Mapping[tuple[str, str], tuple[str, str]]) -> Node:
         """A set of `origin` as a set of this space, where `renamed` gives each feature's counterpart.
 
-        Features that are no counterpart are left free.
+        Features that are no counterpart are left free, and those that have none are taken to be absent.
         """
-        diagram, results = self.diagram, dict[tuple[Node, int], Node]()
-        literals = []
-        for edges in origin.edges:
-            features = [renamed[edge[0]] for edge in edges[1:]]
-            name, values = features[0][0], [value for _, value in features]
-            others = [self.one_of(name, set(values) - {value}) for value in values]
-            alone = map(diagram.without, (self.one_of(name, [value]) for value in values), others)
-            literals.append([diagram.complement(self.one_of(name, values)), *alone])
+        diagram, results = self.diagram, {NOTHING: NOTHING, EVERYTHING: EVERYTHING}
 
-        def visit(node: Node, variable: int) -> Node:
-            if node == NOTHING or variable == len(literals):
-                return node
-            if (node, variable) not in results:
-                level, children = origin.diagram.nodes[node]
+        @cache
+        def literal(variable: int, code: int) -> Node:
+            features = [renamed.get(edge[0]) for edge in origin.edges[variable][1:]]
+            name = next(filter(None, features), ("",))[0]
+            if not code:
+                return diagram.complement(self.one_of(name, [feature[1] for feature in features if feature]))
+            return self.one_of(name, feature[1:]) if (feature := features[code - 1]) else NOTHING
+
+        def visit(node: Node) -> Node:
+            if node not in results:
+                variable, children = origin.diagram.nodes[node]
                 result = NOTHING
-                for code, literal in enumerate(literals[variable]):
-                    rest = visit(children[code] if level == variable else node, variable + 1)
-                    result = diagram.either(result, diagram.both(literal, rest))
-                results[node, variable] = result
-            return results[node, variable]
+                for code, child in enumerate(children):
+                    if child and literal(variable, code):
+                        result = diagram.either(result, diagram.both(literal(variable, code), visit(child)))
+                results[node] = result
+            return results[node]
 
-        return visit(root, 0)
+        return visit(root)
+
+    def at_most_one(self, attribute: str) -> Node:
+        return self.diagram.union(self.cubes({attribute: [None, *self.attributes[attribute].values]}))
 
     def used_values(self, node: Node) -> dict[str, list[str]]:
         """The attributes that occur in `node`, each with the values that occur."""

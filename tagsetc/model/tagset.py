@@ -12,7 +12,7 @@ from tagsetc.model.attributes import Attribute, feature_string
 from tagsetc.model.diagram import Node
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
-from tagsetc.model.rules import Entry, Rule
+from tagsetc.model.rules import Entry, Rule, fold
 from tagsetc.model.space import Space
 from tagsetc.wording import did_you_mean
 
@@ -80,6 +80,11 @@ class Tagset:
         """The features of `tag` as `A=v|B=w`, in the order of the main notation."""
         return feature_string(self.notation().ordered(tag))
 
+    def part_of_speech(self, tag: Tag) -> str:
+        """The head of `tag`, as the main notation spells it."""
+        notation = self.notation()
+        return notation.layout(tag).entries[notation.head(tag)].spelling
+
     def find(self, text: str) -> Tag | None:
         """The legal tag that is spelt as `text` in any notation, or that has it as its id."""
         return next(filter(None, (notation.read(text) for notation in self.notations.values())), None)
@@ -95,6 +100,15 @@ class Tagset:
 
     def entry(self, tag: Tag) -> Entry:
         return self.entries.get(tag, Entry())
+
+    @cached_property
+    def example_tags(self) -> dict[str, list[Tag]]:
+        """The tags that each (folded) word is given as an example of."""
+        found: dict[str, list[Tag]] = {}
+        for tag, entry in self.entries.items():
+            for word in entry.example_words:
+                found.setdefault(fold(word), []).append(tag)
+        return found
 
     def tags(self, within: Node | None = None) -> Iterator[Tag]:
         """The legal tags, or those of them that are in the set `within`.

@@ -130,6 +130,6 @@ class _Builder(Transformer[Token, Any]):
 
     correspondence = implication
     extends = mapping = title
-    several = remove
+    several = keep = remove
     anything = absent
     condition = query = choices = cell = row = names = settings = spelt = values

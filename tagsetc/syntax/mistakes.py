@@ -25,6 +25,7 @@ EXAMPLES = {
     "notation": '[notation ud] "head|value|value"',
     "order": "[order] <POS = noun> ⇒ <NUMBER, CASE>",
     "spelling": "[spelling] NUMBER = singular: sg, plural: pl",
+    "keep": "[keep] NUMBER, CASE",
     "mapping": "[mapping] cgn ⇒ ud-nl",
 }
 _PART_EXAMPLES = {

@@ -87,7 +87,6 @@ class Declaration(NamedTuple):
 class Implication(NamedTuple):
     condition: Condition
     consequence: Condition
-    settings: tuple[Setting, ...] = ()
 
 
 class TagAssertion(NamedTuple):

@@ -1,0 +1,1 @@
+"""Reads and rewrites corpus files, as columnar batches."""

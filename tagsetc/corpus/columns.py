@@ -1,0 +1,149 @@
+"""Columns of interned strings, and how they are made from a file's bytes without a loop over tokens."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+V = TypeVar("V", bound=Hashable)
+W = TypeVar("W", bound=Hashable)
+
+# A field is compared as up to this many machine words; the rare longer one goes through a dict.
+_WORDS = 8
+PADDING = b"\0" * 8 * _WORDS
+_MASKS = ((np.arange(8 * _WORDS) < np.arange(8 * _WORDS + 1)[:, None]) * 255).astype(np.uint8).view(np.uint64)
+_MASKS_BY_WIDTH = [np.ascontiguousarray(_MASKS[:, :width]) for width in range(_WORDS + 1)]
+_FACTORS = np.array([pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(_WORDS + 3)], np.uint64)
+
+
+@dataclass(frozen=True)
+class Column(Generic[V]):
+    """The value of token `i` is `values[codes[i]]`. Judge each value once, and index with the codes."""
+
+    values: Sequence[V]
+    codes: Indices
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> V:
+        return self.values[self.codes[row]]  # type: ignore[no-any-return]
+
+    def tolist(self) -> list[V]:
+        return list(map(self.values.__getitem__, self.codes.tolist()))
+
+    def take(self, rows: Indices | Flags | slice) -> "Column[V]":
+        return Column(self.values, self.codes[rows])
+
+    def counts(self) -> dict[V, int]:
+        counts = np.bincount(self.codes, minlength=len(self.values)).tolist()
+        return {value: count for value, count in zip(self.values, counts, strict=True) if count}
+
+    def map(self, function: Callable[[V], W]) -> "Column[W]":
+        mapped = intern(map(function, self.values))
+        return Column(mapped.values, mapped.codes[self.codes])
+
+    def array(self, function: Callable[[V], Any], dtype: Any = np.int64) -> NDArray[Any]:
+        """`function` of each token's value."""
+        return np.fromiter(map(function, self.values), dtype, len(self.values))[self.codes]
+
+    def where(self, test: Callable[[V], Any]) -> Indices:
+        """The rows whose value passes `test`."""
+        passes = [bool(test(value)) for value in self.values]
+        return np.flatnonzero(np.array(passes)[self.codes]) if any(passes) else self.codes[:0]
+
+
+def intern(items: Iterable[V]) -> Column[V]:
+    numbers: dict[V, int] = {}
+    codes = [numbers.setdefault(item, len(numbers)) for item in items]
+    return Column(list(numbers), np.array(codes, np.int64))
+
+
+def paired(first: Column[V], second: Column[W]) -> Column[tuple[V, W]]:
+    width = max(1, len(second.values))
+    keys = first.codes * width + second.codes
+    examples, codes = _distinct(keys.view(np.uint64)[:, None])
+    pairs = (divmod(key, width) for key in keys[examples].tolist())
+    return Column([(first.values[left], second.values[right]) for left, right in pairs], codes)
+
+
+def joined(columns: Sequence[Column[V]]) -> Column[V]:
+    """The columns one after the other."""
+    merged = intern(value for column in columns for value in column.values)
+    offsets = np.cumsum([0, *(len(column.values) for column in columns)])
+    parts = [merged.codes[column.codes + offset] for column, offset in zip(columns, offsets, strict=False)]
+    return Column(merged.values, np.concatenate([merged.codes[:0], *parts]))
+
+
+def _distinct(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
+    """One row for each distinct row of `words`, and each row's index among those. A hash only proposes."""
+    n_rows, width = words.shape
+    rows = np.arange(n_rows)
+    owners, pending, some = rows, rows, words
+    for attempt in range(4):
+        bits = len(pending).bit_length() + 1
+        if attempt < 3:
+            hashes = some[:, 0] * _FACTORS[attempt] if width == 1 else some @ _FACTORS[attempt : attempt + width]
+            slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
+        else:
+            slots = np.unique(some, axis=0, return_inverse=True)[1].ravel()
+        table = np.empty(1 << bits, np.int64)
+        table[slots] = pending
+        found = table.take(slots)
+        if attempt:
+            owners[pending] = found
+        else:
+            owners = found
+        clashes = np.flatnonzero(some != words.take(found, axis=0))
+        if not len(clashes):
+            break
+        clashes //= width
+        pending = pending[clashes[np.diff(clashes, prepend=-1) > 0]]
+        some = words.take(pending, axis=0)
+    examples = np.flatnonzero(owners == rows)
+    numbers = np.empty(n_rows, np.int64)
+    numbers[examples] = rows[: len(examples)]
+    return examples, numbers.take(owners)
+
+
+def texts_at(data: bytes, starts: Indices, ends: Indices) -> list[str]:
+    return [data[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def intern_spans(data: bytes, starts: Indices, ends: Indices) -> Column[str]:
+    """The texts between each start and end. `data` is UTF-8 without zero bytes, followed by `PADDING`."""
+    if len(starts) < 200:
+        return intern(texts_at(data, starts, ends))
+    lengths = ends - starts
+    longest = int(lengths.max())
+    width = min(_WORDS, max(1, -(-longest // 8)))
+    windows = np.ndarray((len(data) - 8 * width + 1,), f"V{8 * width}", data, strides=(1,))
+    words = windows[starts].view(np.uint64).reshape(-1, width)
+    words &= _MASKS_BY_WIDTH[width].take(lengths, axis=0, mode="clip")
+    if longest > 8 * _WORDS:
+        long = np.flatnonzero(lengths > 8 * _WORDS)
+        words[long] = 0
+        words[long, 1] = intern(texts_at(data, starts[long], ends[long])).codes + 1
+    examples, codes = _distinct(words)
+    return Column(texts_at(data, starts[examples], ends[examples]), codes)
+
+
+def splice(data: bytes, starts: Indices, ends: Indices, texts: Column[bytes]) -> bytes:
+    """`data` with each span replaced by its text. Spans must not overlap; equal ones keep their order."""
+    order = np.argsort(starts, kind="stable")
+    starts, ends, texts = starts[order], ends[order], texts.take(order)
+    runs = np.empty(2 * len(starts) + 1, np.int64)
+    is_kept = np.arange(len(runs)) % 2 == 0
+    runs[::2] = np.append(starts, len(data)) - np.append(0, ends)
+    runs[1::2] = ends - starts
+    kept = np.frombuffer(data, np.uint8)[is_kept.repeat(runs)]
+    runs[1::2] = texts.array(len)
+    stays = is_kept.repeat(runs)
+    result = np.empty(len(stays), np.uint8)
+    result[stays] = kept
+    result[~stays] = np.frombuffer(b"".join(np.array(texts.values, object)[texts.codes].tolist()), np.uint8)
+    return result.tobytes()

@@ -1,0 +1,48 @@
+"""Where a token is, for a person to find it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsetc.corpus.batch import Batch
+from tagsetc.corpus.columns import Indices
+
+
+class Place(NamedTuple):
+    """`before` and `after` are the words around the token, and `sentence` is its sentence's id, if it has one."""
+
+    file: str
+    line: int
+    word: str = ""
+    sentence: str = ""
+    before: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def context(self) -> str:
+        return f"{self.before} [{self.word}] {self.after}".strip() if self.word else ""
+
+
+def places_of(batch: Batch, word_field: str, rows: Indices, reach: int = 4) -> list[Place]:
+    """The places of `rows`, each with up to `reach` words of its sentence on either side."""
+    if not len(rows):
+        return []
+    firsts, ends = batch.sentence_of(rows)
+    lows, highs = np.maximum(firsts, rows - reach), np.minimum(ends, rows + reach + 1)
+    offsets = np.cumsum(highs - lows) - (highs - lows)
+    words = batch.column(word_field, np.arange((highs - lows).sum()) + (lows - offsets).repeat(highs - lows)).tolist()
+    columns = (batch.lines[rows], firsts, offsets, offsets + rows - lows, offsets + highs - lows)
+    return [
+        Place(batch.file, line, words[at], batch.sentence_id(first), " ".join(words[start:at]), " ".join(words[at + 1 : end]))
+        for line, first, start, at, end in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def first_rows(groups: Indices, most: int) -> Indices:
+    """The positions of the first `most` members of each group, in their order."""
+    order = np.argsort(groups, kind="stable")
+    ordered = groups[order]
+    return np.sort(order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < most])

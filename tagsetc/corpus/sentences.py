@@ -1,0 +1,147 @@
+"""A corpus in memory, for the work that needs all of it at once."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from tagsetc.corpus.batch import UNTAGGED, Batch
+from tagsetc.corpus.columns import Column, Flags, Indices, intern, joined
+from tagsetc.corpus.places import Place
+from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.roles import Roles, choose_roles, field_named
+from tagsetc.corpus.scanning import Job, scan, values_of
+from tagsetc.corpus.streams import find_files
+from tagsetc.errors import InputError
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import PathLike
+
+composed = partial(unicodedata.normalize, "NFC")
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """The tokens of the text, without empty nodes. Sentence `i` has the rows from `bounds[i]` to `bounds[i + 1]`.
+
+    A missing tag or lemma is ''. `extras` has further fields by name, and `roles` says how the first file was read.
+    """
+
+    words: Column[str]
+    tags: Column[str]
+    lemmas: Column[str]
+    bounds: Indices
+    files: Column[str]
+    lines: Indices
+    extras: dict[str, Column[str]] = field(default_factory=dict)
+    roles: Roles = field(default_factory=lambda: Roles("", ""))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def n_sentences(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def is_first(self) -> Flags:
+        flags = np.zeros(len(self), bool)
+        flags[self.bounds[:-1]] = True
+        return flags
+
+    @cached_property
+    def sentence_numbers(self) -> Indices:
+        return np.cumsum(self.is_first) - 1
+
+    @property
+    def is_tagged(self) -> Flags:
+        return self.tags.array(bool, bool)
+
+    def place(self, row: int, reach: int = 4) -> Place:
+        start, end = self.bounds[self.sentence_numbers[row] :][:2]
+        before = self.words.take(slice(max(start, row - reach), row)).tolist()
+        after = self.words.take(slice(row + 1, min(end, row + reach + 1))).tolist()
+        return Place(self.files[row], int(self.lines[row]), self.words[row], "", " ".join(before), " ".join(after))
+
+    def take(self, rows: Indices) -> "Sentences":
+        """The tokens at `rows`. Those of one sentence must be next to each other."""
+        bounds = np.append(np.flatnonzero(np.diff(self.sentence_numbers[rows], prepend=-1)), len(rows))
+        words, tags, lemmas, files = (column.take(rows) for column in (self.words, self.tags, self.lemmas, self.files))
+        extras = {name: column.take(rows) for name, column in self.extras.items()}
+        return Sentences(words, tags, lemmas, bounds, files, self.lines[rows], extras, self.roles)
+
+    def rows_of(self, sentences: Indices) -> Indices:
+        lengths = np.diff(self.bounds)[sentences]
+        return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(lengths)
+
+
+def _blank(size: int, value: str = "") -> Column[str]:
+    return Column([value], np.zeros(size, np.int64))
+
+
+def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
+    rows = [sentence for sentence in sentences if sentence]
+    words = intern(word for sentence in rows for word in sentence).map(composed)
+    bounds = np.cumsum([0, *map(len, rows)])
+    return Sentences(words, _blank(len(words)), _blank(len(words)), bounds, _blank(len(words)), np.arange(len(words)))
+
+
+def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False) -> Sentences:
+    if not skip_malformed:
+        batch.require_well_formed()
+
+    def column(name: str) -> Column[str]:
+        return batch.column(name).map(lambda text: "" if text in UNTAGGED else composed(text)) if name else _blank(len(batch))
+
+    words = batch.column(roles.word)
+    if not all(map(str.isascii, words.values)):
+        words = words.map(composed)
+    further = {name: column(field_named(batch, name)) for name in extras}
+    bounds = np.append(batch.starts, len(batch))
+    whole = Sentences(words, column(roles.tag), column(roles.lemma), bounds, _blank(len(batch), batch.file), batch.lines, further, roles)
+    return whole if batch.is_virtual is None else whole.take(batch.text_rows())
+
+
+def concatenated(parts: Sequence[Sentences]) -> Sentences:
+    parts = [part for part in parts if len(part)] or [from_words([])]
+    offsets = np.cumsum([0, *map(len, parts)])
+    return replace(
+        parts[0],
+        **{name: joined([getattr(part, name) for part in parts]) for name in ("words", "tags", "lemmas", "files")},  # type: ignore[arg-type]
+        bounds=np.concatenate([*(part.bounds[:-1] + offset for part, offset in zip(parts, offsets, strict=False)), offsets[-1:]]),
+        lines=np.concatenate([part.lines for part in parts]),
+        extras={name: joined([part.extras[name] for part in parts]) for name in parts[0].extras},
+    )
+
+
+def read_sentences(
+    paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None, extras: Sequence[str] = (), *, skip_malformed: bool = False
+) -> Sentences:
+    """Reads files and folders whole. With a tagset, the legal tags are all given in the first file's notation."""
+    options = options or ReadOptions()
+    job = Job(options, partial(choose_roles, tagset=tagset, options=options), partial(from_batch, extras=extras, skip_malformed=skip_malformed))
+    parts = [part for part in values_of(scan(find_files(paths)[0], job, "Reading")) if len(part)]
+    for index, part in enumerate(parts):
+        if tagset and part.roles.notation not in ("", parts[0].roles.notation):
+            respell = partial(respelt, tagset, part.roles.notation, parts[0].roles.notation or None)
+            parts[index] = replace(part, tags=part.tags.map(respell))
+    return concatenated(parts)
+
+
+def require_aligned(one: Sentences, other: Sentences) -> None:
+    """Raises `InputError` at the first place where two texts do not have the same words."""
+    size = min(len(one), len(other))
+    both = joined([one.words.take(slice(size)), other.words.take(slice(size))]).codes
+    for row in np.flatnonzero(both[:size] != both[size:])[:1].tolist():
+        here, there = one.place(row), other.place(row)
+        raise InputError(f"the words do not line up: {here} has '{here.word}' where {there} has '{there.word}'")
+    if len(one) != len(other):
+        extra = (one if len(one) > size else other).place(size)
+        raise InputError(f"the words do not line up: the other file has ended where {extra} has '{extra.word}'")
+
+
+def respelt(tagset: Tagset, old: str | None, new: str | None, text: str) -> str:
+    """`text` in another notation, or as it is if it is not a single legal tag."""
+    tags = tagset.notation(old).read_set(text)
+    return tagset.spell(tags[0], new) if len(tags) == 1 and old != new else text

@@ -1,0 +1,1 @@
+"""Turns a compiled tagset into the text of the files that `build` writes."""

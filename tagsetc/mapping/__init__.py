@@ -1,0 +1,1 @@
+"""Mappings between tagsets: compiled, checked, composed, applied and learned."""

@@ -1,0 +1,189 @@
+"""What the rules of a mapping mean: one set of (source tag, word, lemma, target tag), never listed.
+
+For each attribute of the target, the most specific rules that apply decide. One that no rule decides is
+absent, unless the target's declarations require it: then each legal value is a candidate.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, product
+
+from tagsetc.mapping.rules import LEXICAL, Correspondence
+from tagsetc.model.attributes import Attribute, Feature, Value
+from tagsetc.model.diagram import EVERYTHING, NOTHING, Cube, Node
+from tagsetc.model.reading import Tag
+from tagsetc.model.rules import Declaration
+from tagsetc.model.space import Space
+from tagsetc.model.tagset import Tagset
+
+# In the joint space a name starts with its side. `OTHER` stands for every word that no rule names.
+SOURCE, TARGET, WORDS = "<", ">", "@"
+OTHER = "\n"
+
+
+class Relation:
+    def __init__(self, source: Tagset, target: Tagset, rules: Sequence[Correspondence]) -> None:
+        self.source, self.target, self.rules = source, target, rules
+        self.classes = {name: _word_classes(rules, name) for name in LEXICAL}
+        self.setting = {name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)] for name in target.attributes}
+        self.space = Space(self._attributes())
+        self.diagram = diagram = self.space.diagram
+        self._renamings = {
+            side: {(name, value): (side + name, value) for name, value in tagset.space.codes if (side + name, value) in self.space.codes}
+            for side, tagset in ((SOURCE, source), (TARGET, target))
+        }
+        self.tokens = diagram.all_of([self.lift(SOURCE, source.inventory), *(self.space.has(WORDS + name) for name in LEXICAL)])
+        self.conditions = {rule: self._condition(rule) for rule in rules}
+        self.single = self._single_valued()
+        self._narrower: dict[tuple[Correspondence, Correspondence], bool] = {}
+        self.deciding = {name: {rule: self._deciding(rule, rivals) for rule in rivals} for name, rivals in self.setting.items()}
+        self.constraints = {name: self._constraint(name) for name in target.attributes}
+        self.legal = self.lift(TARGET, target.inventory)
+        self.pairs = diagram.all_of([self.legal, *self.constraints.values()])
+
+    def _attributes(self) -> Iterator[Attribute]:
+        """The target's part of speech comes early, since all else depends on it. Any other target attribute
+        follows the last attribute that its rules test. That keeps the diagram small."""
+        source, target = self.source, self.target
+        used, wanted = source.space.used_values(source.inventory), target.space.used_values(target.inventory)
+        required = {name for rule in target.of_kind(Declaration) for name in set(rule.attributes) - rule.optional}
+        self.required = required | {target.space.root.name}
+        given = {(feature.attribute, value) for rule in self.rules for feature in rule.gives for value in feature.values}
+        left = [_part(source.attributes[name], SOURCE, values) for name, values in used.items()]
+        for name, classes in self.classes.items():
+            blank = Value(OTHER, "", "", "", source.space.root.span, "", (), ())
+            values = {word: replace(blank, name=word) for word in [OTHER, *classes.values()]}
+            left.append(Attribute(WORDS + name, "", "", "", blank.span, "", values, several=False))
+        places = {attribute.name: index for index, attribute in enumerate(left)}
+        leading = {target.space.root.name, *(name for (name, _), _ in target.parts_of_speech)}
+        ranked = [(index, 0, attribute) for index, attribute in enumerate(left)]
+        for name, values in wanted.items():
+            attribute = target.attributes[name]
+            kept = [value for value in values if name in self.required or not attribute.several or (name, value) in given]
+            tested = [places.get(other, 0) for rule in self.setting[name] if not rule.tags for other in self._tested(rule)]
+            tested = [0] if name in leading else tested
+            ranked += [(max(tested, default=len(left)), 1, _part(attribute, TARGET, kept))] if kept else []
+        return (attribute for _, _, attribute in sorted(ranked, key=lambda item: item[:2]))
+
+    def _tested(self, rule: Correspondence) -> list[str]:
+        space = self.source.space
+        variables = [space.diagram.nodes[node][0] for node in space.diagram.reachable([rule.applies])]
+        return [*(SOURCE + space.edges[at][1][0][0] for at in variables), *(WORDS + test.attribute for test in rule.lexical)]
+
+    def lift(self, side: str, node: Node) -> Node:
+        """A set of source tags, or of target tags, in the joint space."""
+        return self.space.transfer(node, (self.source if side == SOURCE else self.target).space, self._renamings[side])
+
+    def _condition(self, rule: Correspondence) -> Node:
+        node = self.lift(SOURCE, rule.applies)
+        for name, words, negated, _ in rule.lexical:
+            named = self.space.one_of(WORDS + name, {self.classes[name][word] for word in words})
+            node = (self.diagram.without if negated else self.diagram.both)(node, named)
+        return node
+
+    def _single_valued(self) -> Node:
+        """The tokens whose tag has at most one value for each attribute."""
+        cubes = [
+            self.space.at_most_one(name)
+            for name, attribute in self.space.attributes.items()
+            if attribute.several and name.startswith(SOURCE)
+        ]
+        return self.diagram.all_of([*reversed(cubes), self.tokens])
+
+    def _is_narrower(self, rule: Correspondence, other: Correspondence) -> bool:
+        if rule.is_kept or other.is_kept:
+            return other.is_kept > rule.is_kept
+        if (rule, other) not in self._narrower:
+            self._narrower[rule, other] = self.overlap(rule, other) and not self._exceeds(rule, other) and self._exceeds(other, rule)
+        return self._narrower[rule, other]
+
+    def overlap(self, rule: Correspondence, other: Correspondence) -> bool:
+        """Whether some source tag meets both conditions, the words aside."""
+        diagram = self.source.space.diagram
+        return diagram.intersects(self.source.inventory, diagram.both(rule.applies, other.applies))
+
+    def _exceeds(self, rule: Correspondence, other: Correspondence) -> bool:
+        return self.diagram.intersects(self.tokens, self.diagram.without(self.conditions[rule], self.conditions[other]))
+
+    def _deciding(self, rule: Correspondence, rivals: Sequence[Correspondence]) -> Node:
+        """Where `rule` applies and no more specific one among `rivals` does."""
+        narrower = self.diagram.any_of(self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule))
+        return self.diagram.without(self.conditions[rule], narrower)
+
+    def values(self, rule: Correspondence, feature: Feature) -> list[str]:
+        """The values that a feature of a rule admits: those that it names, and the finer ones."""
+        attribute = self.target.attributes[feature.attribute]
+        named = feature.values if rule.is_kept or rule.tags or attribute.several else attribute.at_or_below(feature.values)
+        return [value for value in named if (TARGET + attribute.name, value) in self.space.codes]
+
+    def _constraint(self, name: str) -> Node:
+        diagram, deciding, joint = self.diagram, self.deciding[name], self.space.attributes.get(TARGET + name)
+        giving = [rule for rule in self.target.of_kind(Declaration) if name in rule.attributes]
+        declared = self.target.space.diagram.any_of
+        is_root = name == self.target.space.root.name
+        required = EVERYTHING if is_root else self.lift(TARGET, declared(rule.applies for rule in giving if name not in rule.optional))
+        # An attribute that is optional throughout is left out of the tags that cannot have it.
+        licensed = EVERYTHING if name in self.required or not giving else self.lift(TARGET, declared(rule.applies for rule in giving))
+        admitting = dict.fromkeys(joint.values if joint else (), diagram.without(required, diagram.any_of(deciding.values())))
+        parts = []
+        for rule, where in deciding.items():
+            for feature in (feature for feature in rule.gives if feature.attribute == name):
+                values = self.values(rule, feature)
+                admitting |= {value: diagram.either(admitting[value], where) for value in values}
+                if not feature.absent and (values or not rule.is_kept) and not rule.tags:
+                    parts.append(diagram.implies(diagram.both(where, licensed), self._demand(joint, values)))
+            if rule.tags and is_root:
+                parts.append(diagram.implies(where, self.lift(TARGET, self.target.space.exactly(rule.tags))))
+        parts += [diagram.implies(self.space.one_of(TARGET + name, [value]), where) for value, where in admitting.items()]
+        return diagram.both(self.tokens, diagram.all_of(parts))
+
+    def _demand(self, attribute: Attribute | None, values: Sequence[str]) -> Node:
+        """Where several rules decide, a single-valued attribute may follow any of them."""
+        if attribute is None or not values:
+            return NOTHING
+        if not attribute.several:
+            return self.space.has(attribute.name)
+        each = [self.space.one_of(attribute.name, [value]) for value in values]
+        pairs = self.diagram.any_of(self.diagram.both(*pair) for pair in combinations(each, 2))
+        return self.diagram.without(self.diagram.any_of(each), pairs)
+
+    def cube(self, side: str, tag: Tag, words: Iterable[str] = ()) -> Cube | None:
+        """Fixes one side to `tag`, and the word and lemma if given. None if no pair can have the tag."""
+        if any(feature not in self._renamings[side] for feature in tag):
+            return None
+        features = [*map(self._renamings[side].__getitem__, tag)]
+        features += [(WORDS + name, self.classes[name].get(word, OTHER)) for name, word in zip(LEXICAL, words, strict=False)]
+        assignment = self.space.assignment(tuple(features))
+        sides = side + WORDS * (len(features) > len(tag))
+        return {at: (assignment[at],) for name, variables in self.space.variables.items() if name[0] in sides for at in variables}
+
+    def side_of(self, side: str, joint: Tag) -> Tag:
+        tagset = self.source if side == SOURCE else self.target
+        return tagset.space.in_order((name[1:], value) for name, value in joint if name[0] == side)
+
+    def variables(self, *sides: str) -> set[int]:
+        return {at for name, variables in self.space.variables.items() if name[0] in sides for at in variables}
+
+    def lexical_cases(self, rules: Iterable[Correspondence]) -> list[tuple[str, str]]:
+        """A word and lemma for each way in which the tests of `rules` can turn out."""
+        tests = [test for rule in rules for test in rule.lexical]
+        words, lemmas = (
+            dict.fromkeys(["", *(self.classes[name][word] for test in tests if test.attribute == name for word in test.values)])
+            for name in LEXICAL
+        )
+        return list(product(words, lemmas))
+
+
+def _word_classes(rules: Sequence[Correspondence], name: str) -> dict[str, str]:
+    """For each word that a rule names, the first word that every test treats alike."""
+    tests: dict[str, list[int]] = {}
+    for number, test in enumerate(test for rule in rules for test in rule.lexical if test.attribute == name):
+        for word in test.values:
+            tests.setdefault(word, []).append(number)
+    first: dict[tuple[int, ...], str] = {}
+    return {word: first.setdefault(tuple(numbers), word) for word, numbers in tests.items()}
+
+
+def _part(attribute: Attribute, side: str, values: Sequence[str]) -> Attribute:
+    flat = {name: replace(attribute.values[name], parents=(), children=()) for name in values}
+    return replace(attribute, name=side + attribute.name, long_name="", values=flat)

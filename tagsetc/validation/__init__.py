@@ -1,0 +1,1 @@
+"""Checks a corpus against a tagset."""

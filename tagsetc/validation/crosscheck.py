@@ -1,0 +1,64 @@
+"""Checks two layers of tags against each other through a mapping, such as XPOS against UPOS and FEATS."""
+
+import os
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import numpy as np
+
+from tagsetc.compiler.layers import MAPPING_SUFFIX
+from tagsetc.corpus.batch import UNTAGGED, Batch
+from tagsetc.corpus.columns import Column, paired
+from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.roles import ColumnError, choose_roles
+from tagsetc.mapping.declared import load_mapping
+from tagsetc.mapping.routes import Route, find_route
+from tagsetc.mapping.tokens import mapped
+from tagsetc.model.diagnosis import diagnose
+from tagsetc.model.notation import Notation
+from tagsetc.model.reading import Tag
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import PathLike
+from tagsetc.validation.checks import Check, Found, Plan
+from tagsetc.validation.findings import Finding
+from tagsetc.wording import listing
+
+
+def route_against(tagset: Tagset, against: PathLike | Tagset) -> Route:
+    if not isinstance(against, Tagset) and os.fspath(against).endswith(MAPPING_SUFFIX):
+        mapping = load_mapping(against)
+        return find_route(tagset, mapping.target, [mapping])
+    return find_route(tagset, against)
+
+
+def plan_cross_check(route: Route, batch: Batch, own: str) -> Check:
+    fields = replace(batch.fields, tags={name: rank for name, rank in batch.fields.tags.items() if name != own})
+    roles = choose_roles(replace(batch, fields=fields), route.target, ReadOptions())
+    if len(batch) and (not roles.tag or roles.fit < 0.2):
+        raise ColumnError(batch.file, 0, f"no other column has tags of {route.target.name} to check against")
+    return partial(_cross_check, route, roles.tag, roles.notation)
+
+
+def _cross_check(route: Route, name: str, notation: str, batch: Batch, plan: Plan) -> Found:
+    roles, tags = plan.roles, batch.column(plan.roles.tag)
+    lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
+    candidates = mapped(route, plan.notation, tags, partial(batch.column, roles.word), lemmas)
+    triples = paired(paired(tags, candidates), batch.column(name))
+    judge = partial(_mismatch, route, route.target.notation(notation), name)
+    rows = np.arange(len(batch))
+    findings = [judge(own, found, other) for (own, found), other in triples.values]
+    yield rows, Column(findings, triples.codes)
+
+
+@lru_cache(maxsize=100_000)
+def _mismatch(route: Route, notation: Notation, name: str, own: str, candidates: tuple[Tag, ...], other: str) -> Finding | None:
+    if not candidates or other in UNTAGGED:
+        return None
+    stated = notation.read_set(other)
+    if not stated:
+        why = diagnose(route.target, other, notation).message
+        return Finding("illegal-tag", other, f"{other}, in the column {name}, is not a tag of {route.target.name}: {why}")
+    if any(tuple(feature for feature in tag if feature[0] in route.given) in candidates for tag in stated):
+        return None
+    expected = tuple(map(notation.write, candidates[:3]))
+    return Finding("mismatch", own, f"{own} goes with {listing(expected, 'or')}, but the column {name} has {other}")
