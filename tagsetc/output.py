@@ -3,7 +3,7 @@
 import gzip
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -11,6 +11,8 @@ from typing import IO, cast
 from tagsetc.errors import TagsetcError
 
 PathLike = str | os.PathLike[str]
+
+_RECORD = ".tagsetc-files"
 
 
 @contextmanager
@@ -46,9 +48,40 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode())
 
 
+def write_new(path: PathLike, text: str, suffix: str, *, force: bool) -> None:
+    """Writes the draft of a file that people go on to edit, so never over an earlier one without `force`."""
+    if not os.fspath(path).endswith(suffix):
+        raise TagsetcError(f"the name of {path} must end in {suffix}")
+    if Path(path).exists() and not force:
+        raise TagsetcError(f"{path} is there already; replace it with --force")
+    write_text(path, text)
+
+
 def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike]) -> None:
     """Raises if `output` is one of the inputs, by whatever name."""
     if Path(output).is_file():
         for path in inputs:
             if Path(path).exists() and Path(output).samefile(path):
                 raise TagsetcError(f"the output {output} is also an input; write to another file")
+
+
+def write_folder(folder: PathLike, files: Mapping[str, bytes], *, force: bool = False) -> None:
+    """Makes `files` the generated part of a folder, and leaves the rest of it alone.
+
+    A list in the folder says which files were written before: only those are replaced, or deleted when
+    they are no longer wanted. To replace any other file takes `force`.
+    """
+    root = Path(folder)
+    record = root / _RECORD
+    earlier = set(record.read_text(encoding="utf-8").splitlines()) if record.is_file() else set()
+    for name, content in files.items():
+        if not force and name not in earlier and (root / name).exists() and (root / name).read_bytes() != content:
+            raise TagsetcError(f"{root / name} is there already, and tagsetc did not write it; replace it with --force")
+    write_text(record, "".join(f"{name}\n" for name in sorted({*earlier, *files})))
+    for name, content in files.items():
+        with replacing(root / name) as stream:
+            stream.write(content)
+    for name in earlier - files.keys():
+        if (root / name).resolve().is_relative_to(root.resolve()) and (root / name).is_file():
+            (root / name).unlink()
+    write_text(record, "".join(f"{name}\n" for name in sorted(files)))

@@ -1,5 +1,6 @@
 """The templates of everything that tagsetc writes as HTML. They escape all text by default."""
 
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,15 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"counted": counted, "printable": printable, "number": "{:,}".format}
+    environment.filters |= {
+        "amount": lambda number: f"{number:,}" if number < 10**12 else f"{Decimal(number):.1e}",
+        "apply": lambda value, function: function(value),
+        "counted": counted,
+        "number": "{:,}".format,
+        "paired_with": lambda second, first: (first, second),
+        "printable": printable,
+        "sorted_by": lambda values, key: sorted(values, key=key, reverse=True),
+    }
     return environment
 
 

@@ -26,7 +26,7 @@ class TagCounts:
     columns: dict[str, None] = field(default_factory=dict)
 
 
-def count_tags(paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None) -> TagCounts:
+def count_corpus(paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None) -> TagCounts:
     options, total = options or ReadOptions(), TagCounts()
     job = Job(options, partial(choose_roles, tagset=tagset, options=options), _count)
     for part in values_of(scan(find_files(paths)[0], job, "Counting tags")):

@@ -26,6 +26,10 @@ _SUFFIXES |= {".vrt", ".vert", ".tt", ".mbt", ".plk", ".tag", ".pos", ".out", ".
 _NO_CORPUS = re.compile(r"(readme|licen[cs]e|copying|changelog|stats)\b", re.IGNORECASE)
 
 
+class AccessError(ReadError):
+    """The file is not there, or may not be read."""
+
+
 class Piece(NamedTuple):
     """`data` is whole lines of UTF-8, and then `PADDING`."""
 
@@ -83,7 +87,7 @@ def blocks(file: str) -> Iterator[bytes]:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ReadError(file, 0, f"the gzip file is damaged or cut short ({error})") from None
     except OSError as error:
-        raise ReadError(file, 0, (error.strerror or str(error)).lower()) from None
+        raise AccessError(file, 0, (error.strerror or str(error)).lower()) from None
 
 
 def codec_of(encoding: str) -> codecs.CodecInfo:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagsetc.corpus.counting import count_tags
+from tagsetc.corpus.counting import count_corpus
 from tagsetc.corpus.reader import ReadOptions
 from tagsetc.inference.draft import draft_spec
 from tagsetc.output import PathLike
@@ -23,6 +23,6 @@ class Draft:
 def infer(paths: Iterable[PathLike], options: ReadOptions | None = None) -> Draft:
     """Draft a spec that has exactly the tags in some corpora, or in some lists with a tag on each line."""
     paths = list(paths)
-    found = count_tags(paths, None, options)
+    found = count_corpus(paths, None, options)
     origin = printable(listing((Path(path).name for path in paths), most=3))
     return Draft(draft_spec(found.counts, found.examples, origin), len(found.counts), tuple(found.columns))

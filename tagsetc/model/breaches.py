@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tagsetc.model.attributes import formal
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import Constraint, Declaration, Rule, Table
 from tagsetc.model.space import Space
@@ -45,12 +46,13 @@ def _attribute_breaches(
             pending.remove(rule)
             givers |= dict.fromkeys(rule.attributes, rule)
             required |= {name: rule for name in rule.attributes if name not in rule.optional and name not in required}
-    for name, giver in required.items():
-        if name not in tag:
+    for giver in dict.fromkeys(required.values()):
+        if missing := tuple(name for name in required if required[name] is giver and name not in tag):
             why = f"{giver.name} asks for: {giver}" if giver else "every tag has"
-            yield Breach("missing-attribute", f"it lacks {name}, which {why}", giver, (name,))
+            yield Breach("missing-attribute", f"it lacks {listing(missing)}, which {why}", giver, missing)
     for name, value in tag.items():
         if name not in givers:
-            others = [rule.name for rule in rules if isinstance(rule, Declaration) and name in rule.attributes]
-            why = f"only {listing(others, 'or', most=5)} could give it" if others else "no declaration gives it"
-            yield Breach("extra-attribute", f"'{value}' is extra: this tag has no {name} ({why})", None, (name,))
+            others = [rule for rule in rules if isinstance(rule, Declaration) and name in rule.attributes]
+            near = max(others, key=lambda rule: sum(tag.get(f.attribute) in f.values for f in rule.condition), default=None)
+            why = f"{near.name} gives it only to {formal(near.condition)}" if near else "no declaration gives it"
+            yield Breach("extra-attribute", f"'{value}' is extra: this tag has no {name} ({why})", near, (name,))

@@ -223,7 +223,10 @@ def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnos
         flaws.append(_SPACING if spaced else Breach("notation", f"it is not punctuated as '{notation.name}' asks"))
     ties = dict.fromkeys(found.tag for found in readings if found.distance == best.distance)
     blamed = [name for breach in broken for name in breach.about]
-    near = nearest(tagset.space, best.within, best.tag, blamed) if broken else []
+    # An unfinished tag is more likely meant as a regular one than as an exception that happens to be short.
+    is_unfinished = all(breach.code == "missing-attribute" for breach in broken)
+    within = (is_unfinished and tagset.space.diagram.both(best.within, tagset.declared)) or best.within
+    near = nearest(tagset.space, within, best.tag, blamed) if broken else []
     suggestions = tuple(notation.write(tag) for tag in [tag for _, tag in near] or list(ties)[:3])
     is_sure = len(ties) == 1 and is_legal and all(flaw.code in _SURE for flaw in flaws)
     return Diagnosis(tuple(flaws), suggestions, suggestions[0] if is_sure else None, best.tag)

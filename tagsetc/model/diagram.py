@@ -176,6 +176,11 @@ class Diagram:
                     found.append(child)
         return found
 
+    def extract(self, roots: Iterable[Node]) -> tuple[dict[Node, int], list[tuple[int, tuple[int, ...]]]]:
+        """A diagram of only these sets, as plain data: the new number of each node, and the nodes."""
+        numbers = {node: number for number, node in enumerate([NOTHING, EVERYTHING, *self.reachable(roots)])}
+        return numbers, [(self.nodes[node][0], tuple(map(numbers.__getitem__, self.nodes[node][1]))) for node in numbers]
+
     def used_values(self, root: Node) -> list[set[int]]:
         """For each variable, the values that it has in some assignment of `root`."""
         used: list[set[int]] = [set() for _ in self.sizes]

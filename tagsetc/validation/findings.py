@@ -14,6 +14,7 @@ from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.places import Place, first_rows, places_of
 from tagsetc.model.diagnosis import Diagnosis, diagnose
 from tagsetc.model.tagset import Tagset
+from tagsetc.wording import counted
 
 
 class Finding(NamedTuple):
@@ -143,6 +144,17 @@ class Report:
     @property
     def is_valid(self) -> bool:
         return all(problem.severity != "error" for problem in self.problems)
+
+    @property
+    def could_not_run(self) -> bool:
+        """Whether a file is not there or needs an option, which is no fault of the corpus."""
+        return any(problem.code in ("inaccessible", "unclear-column") for problem in self.problems)
+
+    def summary(self) -> str:
+        errors = [problem for problem in self.problems if problem.severity == "error"]
+        found = f"{counted(len(errors), 'problem')} in {counted(sum(problem.count for problem in errors), 'place')}"
+        warnings = f", and {counted(n, 'suspect')}" if (n := len(self.problems) - len(errors)) else ""
+        return f"{counted(self.tokens, 'token')} checked against {self.tagset.name}: {found if errors else 'no problems'}{warnings}."
 
     @cached_property
     def used(self) -> frozenset[tuple[tuple[str, str], ...]]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from tagsetc.validation.findings import Problem, Report
 from tagsetc.wording import counted, listing, printable
 
-STYLES = ("text", "json", "html", "github")
 SHOWN_PROBLEMS = 100
 
 
@@ -17,7 +16,7 @@ def render_report(report: Report, style: str = "text", *, coverage: bool = False
     if style == "html":
         from tagsetc.pages import render
 
-        return render("report.html", report=report, summary=summary(report), notes=_notes(report), unused=report.unused())
+        return render("report.html", report=report, summary=report.summary(), notes=_notes(report), unused=report.unused())
     if style == "github":
         return "".join(f"{line}\n" for problem in report.problems for line in _annotations(problem))
     shown = report.problems[: None if everything else SHOWN_PROBLEMS]
@@ -26,17 +25,10 @@ def render_report(report: Report, style: str = "text", *, coverage: bool = False
         lines += [f"{counted(n_hidden, 'more problem')} follow; --all shows them.", ""]
     if coverage and (unused := report.unused()) is not None:
         lines += [f"{counted(len(unused), 'legal tag')} that no token has:", *(f"  {tag}" for tag in unused), ""]
-    lines += [*_notes(report), summary(report)]
+    lines += [*_notes(report), report.summary()]
     if n_sure := sum(problem.count for problem in shown if problem.diagnosis.repair):
         lines.append(f"--fix can repair {counted(n_sure, 'tag')}.")
     return "".join(f"{printable(line)}\n" for line in lines)
-
-
-def summary(report: Report) -> str:
-    errors = [problem for problem in report.problems if problem.severity == "error"]
-    found = f"{counted(len(errors), 'problem')} in {counted(sum(problem.count for problem in errors), 'place')}"
-    warnings = f", and {counted(n, 'suspect')}" if (n := len(report.problems) - len(errors)) else ""
-    return f"{counted(report.tokens, 'token')} checked against {report.tagset.name}: {found if errors else 'no problems'}{warnings}."
 
 
 def _notes(report: Report) -> list[str]:

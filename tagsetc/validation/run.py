@@ -10,7 +10,7 @@ from tagsetc.corpus.places import Place
 from tagsetc.corpus.reader import ReadOptions
 from tagsetc.corpus.roles import ColumnError
 from tagsetc.corpus.scanning import Job, scan
-from tagsetc.corpus.streams import STANDARD_INPUT, find_files
+from tagsetc.corpus.streams import STANDARD_INPUT, AccessError, find_files
 from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import PathLike
@@ -18,7 +18,7 @@ from tagsetc.validation.checks import check_batch, plan_checks
 from tagsetc.validation.findings import Choice, Finding, Problem, Report, Tally
 
 # What hides other problems comes first.
-_RANKS = {"unreadable": 0, "unclear-column": 0, "empty": 0, "wrong-spec": 1, "malformed-line": 2, "suspect": 4}
+_RANKS = {"inaccessible": 0, "unreadable": 0, "unclear-column": 0, "empty": 0, "wrong-spec": 1, "malformed-line": 2, "suspect": 4}
 
 
 def validate(
@@ -49,7 +49,7 @@ def validate(
     total, choices, failed = Tally(most_places), dict[str, Choice](), set[str]()
     for file, _, value in scan(files, job, "Validating", executor):
         if isinstance(value, ReadError):
-            code = "unclear-column" if isinstance(value, ColumnError) else "unreadable"
+            code = {ColumnError: "unclear-column", AccessError: "inaccessible"}.get(type(value), "unreadable")
             total.note(Finding(code, message=value.reason), [Place(file, value.line)])
             failed.add(file)
             continue

@@ -1,0 +1,74 @@
+"""Writes everything that a spec gives: the text artefacts, and the manual."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tagsetc import progress
+from tagsetc.compiler.driver import load
+from tagsetc.corpus.reader import ReadOptions
+from tagsetc.emit.artefacts import artefacts, is_listed
+from tagsetc.mapping.routes import Route, near_routes
+from tagsetc.mapping.tables import MappingTable
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import PathLike, write_folder
+from tagsetc.site.usage import Usage, read_usage
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What goes into a build besides the spec: corpora and how to read them, `.mapping` files from the spec,
+    and a folder with Markdown pages of the project's own."""
+
+    corpora: Sequence[PathLike] = ()
+    options: ReadOptions | None = None
+    mappings: Sequence[PathLike] = ()
+    pages: PathLike | None = None
+
+
+def build(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, site: bool = True, force: bool = False) -> list[str]:
+    """Write the inventory, validators, mapping tables, exports and site of a spec. Returns the files' names.
+
+    A file in `folder` that tagsetc did not write is replaced only with `force`, and never deleted.
+    """
+    tagset, inputs = load(spec), inputs or Inputs()
+    usage, tables = _gathered(tagset, inputs)
+    texts = artefacts(tagset, tables)
+    files = {name: text.encode() for name, text in texts.items()}
+    if site:
+        files |= {f"site/{name}": content for name, content in _site(tagset, inputs, usage, tables, texts).items()}
+    write_folder(folder, files, force=force)
+    return list(files)
+
+
+def build_site(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False) -> Path:
+    """Write the manual of a spec, and return the path of its first page."""
+    write_folder(folder, site_files(load(spec), inputs or Inputs()), force=force)
+    return Path(folder, "index.html")
+
+
+def site_files(tagset: Tagset, inputs: Inputs) -> dict[str, bytes]:
+    usage, tables = _gathered(tagset, inputs)
+    return _site(tagset, inputs, usage, tables, artefacts(tagset, tables))
+
+
+def _gathered(tagset: Tagset, inputs: Inputs) -> tuple[Usage, list[MappingTable]]:
+    usage = read_usage(tagset, inputs.corpora, inputs.options)
+    progress.report("Compiling mappings")
+    routes: Iterable[Route] = near_routes(tagset, inputs.mappings) if is_listed(tagset) else ()
+    return usage, [MappingTable(route, usage.counts or None) for route in {route.target.name: route for route in routes}.values()]
+
+
+def _site(tagset: Tagset, inputs: Inputs, usage: Usage, tables: list[MappingTable], texts: Mapping[str, str]) -> dict[str, bytes]:
+    from tagsetc.site.assembly import assemble
+    from tagsetc.site.content import pages
+    from tagsetc.site.explorer import explorer_script
+    from tagsetc.site.manual import Manual
+    from tagsetc.site.prose import Prose
+
+    manual = Manual(tagset, usage, tables)
+    guides = Prose(manual).guides(Path(inputs.pages)) if inputs.pages is not None else []
+    downloads = {**{Path(source.path).name: source.text for source in tagset.sources}, **texts}
+    extras = {f"downloads/{name}": text.encode() for name, text in downloads.items()}
+    extras |= {name: content for guide in guides for name, content in guide.images.items()}
+    return assemble(tagset.title, list(pages(manual, guides, downloads)), {**extras, "assets/tagset.js": explorer_script(manual).encode()})

@@ -1,0 +1,31 @@
+"""Lists and counts the tags that meet a condition."""
+
+import os
+from collections.abc import Iterator
+
+from tagsetc.compiler.driver import load
+from tagsetc.compiler.names import resolve_query
+from tagsetc.model.reading import Tag
+from tagsetc.model.tagset import Tagset
+
+
+def select_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) -> Iterator[Tag]:
+    """The tags that meet a condition such as `POS = N, GETAL != ev`, each as its features."""
+    tagset = load(spec)
+    return tagset.tags(resolve_query(tagset.space, where) if where else None)
+
+
+def count_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) -> int:
+    """How many tags meet a condition. Nothing is listed, so there is no limit."""
+    tagset = load(spec)
+    diagram = tagset.space.diagram
+    return diagram.count(diagram.both(tagset.inventory, resolve_query(tagset.space, where))) if where else tagset.size
+
+
+def list_tags(
+    spec: str | os.PathLike[str] | Tagset, where: str | None = None, notation: str | None = None, *, features: bool = False
+) -> Iterator[str]:
+    """The spellings of the tags that meet a condition, with `features` each followed by a tab and `A=v|B=w`."""
+    tagset = load(spec)
+    write, tags = tagset.notation(notation).write, select_tags(tagset, where)
+    return (f"{write(tag)}\t{tagset.features(tag)}" for tag in tags) if features else map(write, tags)

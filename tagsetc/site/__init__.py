@@ -1,0 +1,1 @@
+"""The manual of a tagset, as a static site built with mkdocs."""

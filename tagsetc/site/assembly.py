@@ -1,0 +1,86 @@
+"""Puts the pages through mkdocs and its Material theme."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+
+from tagsetc import progress
+from tagsetc.site.content import Page
+
+# The body of a page travels in its front matter, so no text from a spec or a corpus is ever read as
+# Markdown or as a template. The page's own Markdown is only the headings, from which mkdocs makes the contents.
+_FRAME = '{% extends "base.html" %}{% block content %}{{ page.meta.body }}{% endblock %}'
+_UNUSED = ("assets/javascripts/lunr/", "assets/javascripts/workers/", "sitemap.xml", "404.html")
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def _palette(scheme: str, preference: str, icon: str, action: str) -> dict[str, Any]:
+    toggle = {"icon": f"material/{icon}", "name": action}
+    return {"scheme": scheme, "media": f"(prefers-color-scheme: {preference})", "primary": "indigo", "toggle": toggle}
+
+
+def _config(title: str, pages: Sequence[Page]) -> dict[str, Any]:
+    menu: dict[str, Any] = {}
+    for page in pages:
+        if page.section:
+            menu.setdefault(page.section, []).append({escape(page.title): f"{page.name}.md"})
+        elif page.section is not None:
+            menu[page.title] = f"{page.name}.md"
+    return {
+        "site_name": escape(title),
+        "use_directory_urls": False,
+        "nav": [{name: entry} for name, entry in menu.items()],
+        "not_in_nav": "*",
+        # Material's own search needs a server, or a script from another host. The explorer takes its place.
+        "plugins": [],
+        "markdown_extensions": ["attr_list"],
+        "extra_css": ["assets/manual.css"],
+        "extra": {"generator": False},
+        "theme": {
+            "name": "material",
+            "custom_dir": "frame",
+            "font": False,
+            "icon": {"logo": "material/tag-text"},
+            "features": ["navigation.top"],
+            "palette": [_palette("default", "light", "weather-night", "Dark mode"), _palette("slate", "dark", "weather-sunny", "Light mode")],
+        },
+    }
+
+
+def _as_entities(text: str) -> str:
+    return "".join(character if character.isalnum() or character == " " else f"&#{ord(character)};" for character in text)
+
+
+def _markdown(page: Page) -> str:
+    headings = [(key, text) for key, text in page.headings if key.replace("-", "").replace("_", "").isalnum()]
+    front = {"title": escape(page.title), "body": str(page.body), "hide": [] if headings[1:] else ["toc"]}
+    lines = "".join(f"## {_as_entities(text)} {{#{key}}}\n\n" for key, text in headings)
+    return f"---\n{yaml.dump(front, Dumper=_DUMPER, width=1 << 30, allow_unicode=True, default_style=chr(34))}---\n\n{lines}"
+
+
+def assemble(title: str, pages: Sequence[Page], extras: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files of the site, by name."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from mkdocs.commands.build import build
+    from mkdocs.config import load_config
+
+    progress.report("Running mkdocs")
+    with TemporaryDirectory() as name:
+        root = Path(name)
+        sources = {f"docs/{page.name}.md": _markdown(page) for page in pages}
+        for path, text in {**sources, "frame/main.html": _FRAME, "mkdocs.yml": yaml.dump(_config(title, pages), Dumper=_DUMPER)}.items():
+            (root / path).parent.mkdir(exist_ok=True)
+            (root / path).write_text(text, encoding="utf-8")
+        logging.getLogger("mkdocs").setLevel(logging.ERROR)
+        build(load_config(str(root / "mkdocs.yml")))
+        built = {path.relative_to(root / "site").as_posix(): path for path in sorted((root / "site").rglob("*")) if path.is_file()}
+        site = {name: path.read_bytes() for name, path in built.items() if not name.startswith(_UNUSED) and not name.endswith(".map")}
+    assets = {f"assets/{asset.name}": asset.read_bytes() for asset in files("tagsetc").joinpath("assets").iterdir()}
+    return {**site, **assets, **extras, ".nojekyll": b""}

@@ -1,0 +1,66 @@
+"""How a corpus uses a tagset: frequencies, typical words, example sentences and ambiguous words."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tagsetc.corpus.columns import paired
+from tagsetc.corpus.places import Place
+from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.sentences import Sentences, read_sentences
+from tagsetc.errors import InputError
+from tagsetc.model.reading import Tag
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import PathLike
+
+_IDEAL_LENGTH = 11
+_REACH = 12
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`words` counts the (lower-case) words of each tag, and `tags` the tags of each word."""
+
+    n_tokens: int = 0
+    n_illegal: int = 0
+    counts: Counter[Tag] = field(default_factory=Counter)
+    words: dict[Tag, Counter[str]] = field(default_factory=dict)
+    tags: dict[str, Counter[Tag]] = field(default_factory=dict)
+    text: Sentences | None = None
+    rows: dict[tuple[Tag, str], int] = field(default_factory=dict)
+
+    def example(self, tag: Tag, word: str) -> Place:
+        assert self.text is not None
+        return self.text.place(self.rows[tag, word], _REACH)
+
+    def typical(self, tag: Tag, most: int) -> list[str]:
+        return [word for word, _ in self.words.get(tag, Counter()).most_common(most)]
+
+    def ambiguous(self, most: int) -> list[str]:
+        """The words that most often have another tag than their commonest."""
+        doubts = {word: tags.total() - max(tags.values()) for word, tags in self.tags.items() if len(tags) > 1}
+        return sorted(sorted(doubts, key=lambda word: -doubts[word])[:most])
+
+
+def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions | None = None) -> Usage:
+    if not (paths := list(paths)):
+        return Usage()
+    text = read_sentences(paths, tagset, options)
+    pairs = paired(text.tags.map(tagset.notation(text.roles.notation or None).read_set), text.words.map(str.lower))
+    # The example of a word is the sentence nearest to a length that is easy to read.
+    order = np.argsort(abs(np.diff(text.bounds) - _IDEAL_LENGTH)[text.sentence_numbers], kind="stable")
+    _, firsts, counts = np.unique(pairs.codes[order], return_index=True, return_counts=True)
+    n_legal = int(pairs.array(lambda pair: bool(pair[0])).sum())
+    if not n_legal or n_legal * 2 < text.is_tagged.sum():
+        raise InputError(f"most tags of the corpus are not tags of {tagset.name}; 'tagsetc validate' says why")
+    usage = Usage(n_legal, len(text) - n_legal, text=text)
+    for row, count in zip(order[firsts].tolist(), counts.tolist(), strict=True):
+        tags, word = pairs[row]
+        for tag in tags:
+            usage.counts[tag] += count
+            usage.words.setdefault(tag, Counter())[word] += count
+            usage.tags.setdefault(word, Counter())[tag] += count
+            usage.rows[tag, word] = row
+    return usage

@@ -1,0 +1,53 @@
+"""Executors for work in several processes, or on a cluster. The work itself never knows which it is on."""
+
+import gc
+import signal
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager
+
+from tagsetc.errors import TagsetcError
+from tagsetc.extras import require_extra
+
+
+@contextmanager
+def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Executor | None]:
+    """An executor with `jobs` processes, or on the Dask scheduler at the address `cluster`; None for one job."""
+    if cluster:
+        with _cluster(cluster) as executor:
+            yield executor
+    elif jobs > 1:
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise TagsetcError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+    else:
+        yield None
+
+
+def _start_worker() -> None:
+    # Ctrl-C reaches every process, and only the first should answer it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000, 20, 100)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    require_extra("cluster", "--cluster")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        raise TagsetcError(f"no Dask scheduler answers at {address}") from None
+    with client:
+        try:
+            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        except KilledWorker:
+            raise TagsetcError("the same piece of work has killed several workers, perhaps for lack of memory") from None
