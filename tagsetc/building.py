@@ -26,7 +26,14 @@ class Inputs:
     pages: PathLike | None = None
 
 
-def build(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, site: bool = True, force: bool = False) -> list[str]:
+def build(
+    spec: PathLike | Tagset,
+    folder: PathLike,
+    inputs: Inputs | None = None,
+    *,
+    site: bool = True,
+    force: bool = False,
+) -> list[str]:
     """Write the inventory, validators, mapping tables, exports and site of a spec. Returns the files' names.
 
     A file in `folder` that tagsetc did not write is replaced only with `force`, and never deleted.
@@ -36,12 +43,16 @@ def build(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = Non
     texts = artefacts(tagset, tables)
     files = {name: text.encode() for name, text in texts.items()}
     if site:
-        files |= {f"site/{name}": content for name, content in _site(tagset, inputs, usage, tables, texts).items()}
+        files |= {
+            f"site/{name}": content for name, content in _site(tagset, inputs, usage, tables, texts).items()
+        }
     write_folder(folder, files, force=force)
     return list(files)
 
 
-def build_site(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False) -> Path:
+def build_site(
+    spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False
+) -> Path:
     """Write the manual of a spec, and return the path of its first page."""
     write_folder(folder, site_files(load(spec), inputs or Inputs()), force=force)
     return Path(folder, "index.html")
@@ -56,10 +67,15 @@ def _gathered(tagset: Tagset, inputs: Inputs) -> tuple[Usage, list[MappingTable]
     usage = read_usage(tagset, inputs.corpora, inputs.options)
     progress.report("Compiling mappings")
     routes: Iterable[Route] = near_routes(tagset, inputs.mappings) if is_listed(tagset) else ()
-    return usage, [MappingTable(route, usage.counts or None) for route in {route.target.name: route for route in routes}.values()]
+    return usage, [
+        MappingTable(route, usage.counts or None)
+        for route in {route.target.name: route for route in routes}.values()
+    ]
 
 
-def _site(tagset: Tagset, inputs: Inputs, usage: Usage, tables: list[MappingTable], texts: Mapping[str, str]) -> dict[str, bytes]:
+def _site(
+    tagset: Tagset, inputs: Inputs, usage: Usage, tables: list[MappingTable], texts: Mapping[str, str]
+) -> dict[str, bytes]:
     from tagsetc.site.assembly import assemble
     from tagsetc.site.content import pages
     from tagsetc.site.explorer import explorer_script
@@ -71,4 +87,8 @@ def _site(tagset: Tagset, inputs: Inputs, usage: Usage, tables: list[MappingTabl
     downloads = {**{Path(source.path).name: source.text for source in tagset.sources}, **texts}
     extras = {f"downloads/{name}": text.encode() for name, text in downloads.items()}
     extras |= {name: content for guide in guides for name, content in guide.images.items()}
-    return assemble(tagset.title, list(pages(manual, guides, downloads)), {**extras, "assets/tagset.js": explorer_script(manual).encode()})
+    return assemble(
+        tagset.title,
+        list(pages(manual, guides, downloads)),
+        {**extras, "assets/tagset.js": explorer_script(manual).encode()},
+    )

@@ -22,6 +22,12 @@ def watching(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def only_compiling() -> Listener:
+    """A listener for the parts of a larger task, whose own progress would only flicker."""
+    outer = _listener.get()
+    return lambda task, done, total: outer(task, done, total) if outer and task == COMPILING else None
+
+
 def report(task: str, done: int = 0, total: int = 0) -> None:
     if listener := _listener.get():
         listener(task, done, total)

@@ -24,7 +24,9 @@ def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Executor | No
         try:
             yield pool
         except BrokenExecutor:
-            raise TagsetcError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
+            raise TagsetcError(
+                "a worker process died, perhaps for lack of memory; try fewer --jobs"
+            ) from None
         finally:
             pool.shutdown(cancel_futures=True)
     else:
@@ -50,4 +52,6 @@ def _cluster(address: str) -> Iterator[Executor]:
         try:
             yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
         except KilledWorker:
-            raise TagsetcError("the same piece of work has killed several workers, perhaps for lack of memory") from None
+            raise TagsetcError(
+                "the same piece of work has killed several workers, perhaps for lack of memory"
+            ) from None

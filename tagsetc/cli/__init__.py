@@ -11,17 +11,27 @@ from tagsetc.cli import corpora, mappings, specs, tagging
 from tagsetc.cli.terminal import say, showing_progress
 from tagsetc.errors import InputError, SpecError, TagsetcError
 
-_SECTIONS = {"Design a tagset": specs.COMMANDS, "Work on a corpus": corpora.COMMANDS + mappings.COMMANDS, "Train a tagger": tagging.COMMANDS}
+_SECTIONS = {
+    "Design a tagset": specs.COMMANDS,
+    "Work on a corpus": corpora.COMMANDS + mappings.COMMANDS,
+    "Train a tagger": tagging.COMMANDS,
+}
 
 
 class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(70)) for command in commands])
+                formatter.write_dl(
+                    [(f"{command.name:<10}", command.get_short_help_str(70)) for command in commands]
+                )
 
 
-@click.group(cls=_Commands, commands=[command for commands in _SECTIONS.values() for command in commands], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="tagsetc")
 def tagsetc() -> None:
     """Compile a tagset, check corpora against it, and train a tagger for it.

@@ -19,19 +19,50 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("spec")
 @shared.paths
-@click.option("--report", "style", type=click.Choice(["text", "json", "html", "github"]), default="text", help="The form of the report.")
+@click.option(
+    "--report",
+    "style",
+    type=click.Choice(["text", "json", "html", "github"]),
+    default="text",
+    help="The form of the report.",
+)
 @click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
 @click.option("--fix", is_flag=True, help="Show, as a diff, the repairs that have one sure answer.")
 @click.option("--write", is_flag=True, help="With --fix: make those repairs.")
-@click.option("--against", metavar="SPEC", help="Check the tags against those of another spec in the same files, such as ud-nl; or name a .mapping.")
-@click.option("--suspects", is_flag=True, help="Also warn of legal tags that the same context has differently elsewhere.")
+@click.option(
+    "--against",
+    metavar="SPEC",
+    help="Check the tags against those of another spec in the same files, such as ud-nl; or name a .mapping.",
+)
+@click.option(
+    "--suspects",
+    is_flag=True,
+    help="Also warn of legal tags that the same context has differently elsewhere.",
+)
 @click.option("--coverage", is_flag=True, help="List the legal tags that no token has.")
-@click.option("--places", "most_places", type=click.IntRange(1), default=10, metavar="N", show_default=True, help="How many places to give for each problem.")
+@click.option(
+    "--places",
+    "most_places",
+    type=click.IntRange(1),
+    default=10,
+    metavar="N",
+    show_default=True,
+    help="How many places to give for each problem.",
+)
 @click.option("--all", "everything", is_flag=True, help="Go on past the first 100 problems.")
 @shared.reading
 @shared.parallel
 def validate(
-    spec: str, paths: tuple[str, ...], style: str, output: str | None, fix: bool, write: bool, coverage: bool, everything: bool, options: "ReadOptions", **checks: Any
+    spec: str,
+    paths: tuple[str, ...],
+    style: str,
+    output: str | None,
+    fix: bool,
+    write: bool,
+    coverage: bool,
+    everything: bool,
+    options: "ReadOptions",
+    **checks: Any,
 ) -> int:
     """Check the tags of corpora: files, folders, or - for standard input."""
     from tagsetc.corpus.streams import find_files
@@ -65,8 +96,15 @@ def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bo
         if repair.error:
             say(str(repair.error))
         n_repaired, n_left = n_repaired + repair.n_repaired, n_left + repair.n_left
-    done = f"Repaired {counted(n_repaired, 'tag')}." if write or not n_repaired else f"--write would repair {counted(n_repaired, 'tag')}."
-    say(done + f" No sure repair for {counted(n_left, 'problem')}; run without --fix to see why." * bool(n_left))
+    done = (
+        f"Repaired {counted(n_repaired, 'tag')}."
+        if write or not n_repaired
+        else f"--write would repair {counted(n_repaired, 'tag')}."
+    )
+    say(
+        done
+        + f" No sure repair for {counted(n_left, 'problem')}; run without --fix to see why." * bool(n_left)
+    )
     return int(n_left > 0 or (n_repaired > 0 and not write))
 
 
@@ -74,13 +112,19 @@ def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bo
 @click.argument("source", metavar="FROM")
 @click.argument("target", metavar="TO")
 @shared.paths
-@click.option("--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several.")
+@click.option(
+    "--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several."
+)
 @shared.own_mappings
 @shared.to_format
 @click.option("--to-notation", "notation", metavar="NAME", default="", help="The notation of the new tags.")
-@click.option("--skip-illegal", is_flag=True, help="Leave a token with an illegal tag untagged, instead of stopping.")
+@click.option(
+    "--skip-illegal", is_flag=True, help="Leave a token with an illegal tag untagged, instead of stopping."
+)
 @click.option("--mark", is_flag=True, help="Add the candidates to each token that has several.")
-@click.option("--ambiguous", metavar="FILE", help="List the tokens that have several candidates in a TSV file.")
+@click.option(
+    "--ambiguous", metavar="FILE", help="List the tokens that have several candidates in a TSV file."
+)
 @shared.reading
 @shared.parallel
 def convert(to: str | None, **settings: Any) -> None:
@@ -88,7 +132,11 @@ def convert(to: str | None, **settings: Any) -> None:
     from tagsetc.mapping.convert import convert
 
     done = convert(to=to or "", **settings)
-    counts = {"with several candidates got the default": done.n_ambiguous, "without a tag stayed so": done.n_untagged, "with an illegal tag got none": done.n_skipped}
+    counts = {
+        "with several candidates got the default": done.n_ambiguous,
+        "without a tag stayed so": done.n_untagged,
+        "with an illegal tag got none": done.n_skipped,
+    }
     say(f"Converted {counted(done.n_tokens, 'token')}: {done.route}.")
     for what, count in counts.items():
         if count:

@@ -42,7 +42,13 @@ def list_mappings() -> None:
     """List the bundled mappings."""
     from tagsetc.mapping.routes import bundled_mappings
 
-    show("\n".join(table_lines((name, f"{source} → {target}") for (source, target), name in bundled_mappings().items())))
+    show(
+        "\n".join(
+            table_lines(
+                (name, f"{source} → {target}") for (source, target), name in bundled_mappings().items()
+            )
+        )
+    )
 
 
 @mapping.command("check")
@@ -53,7 +59,11 @@ def check_mapping(mapping: str, strict: bool) -> int:
     from tagsetc.mapping.declared import check_mapping
 
     found = check_mapping(mapping)
-    proved = f"every tag of {found.mapping.source.name} has a legal target in {found.mapping.target.name}" if found.mapping else ""
+    proved = (
+        f"every tag of {found.mapping.source.name} has a legal target in {found.mapping.target.name}"
+        if found.mapping
+        else ""
+    )
     return report_diagnostics(found.diagnostics, mapping, proved, is_strict=strict)
 
 
@@ -75,25 +85,51 @@ def table(ends: tuple[str, ...], mappings: tuple[str, ...], as_json: bool) -> No
 @shared.corpora
 @click.option("--all", "everything", is_flag=True, help="Do not cut long lists short.")
 @shared.reading
-def losses(ends: tuple[str, ...], mappings: tuple[str, ...], corpora: tuple[str, ...], everything: bool, options: "ReadOptions") -> None:
+def losses(
+    ends: tuple[str, ...],
+    mappings: tuple[str, ...],
+    corpora: tuple[str, ...],
+    everything: bool,
+    options: "ReadOptions",
+) -> None:
     """Say which distinctions merge, and which tags survive the round trip."""
     from tagsetc.mapping.tables import MappingTable
     from tagsetc.site.usage import read_usage
 
     route = _route(ends, mappings)
-    show(MappingTable(route, read_usage(route.source, corpora, options).counts or None).loss_report(everything=everything), end="")
+    show(
+        MappingTable(route, read_usage(route.source, corpora, options).counts or None).loss_report(
+            everything=everything
+        ),
+        end="",
+    )
 
 
 @mapping.command()
 @click.argument("source", metavar="FROM")
 @click.argument("target", metavar="TO")
 @shared.paths
-@click.option("--to-corpus", "target_paths", metavar="PATH", multiple=True, help="The same words with the tags of TO, if PATH has only those of FROM.")
+@click.option(
+    "--to-corpus",
+    "target_paths",
+    metavar="PATH",
+    multiple=True,
+    help="The same words with the tags of TO, if PATH has only those of FROM.",
+)
 @click.option("--to-column", metavar="NAME", default="", help="The column with the tags of TO.")
 @click.option("--output", "-o", metavar="FILE", help="Write a draft .mapping file.")
 @shared.force
 @shared.reading
-def learn(source: str, target: str, paths: tuple[str, ...], target_paths: tuple[str, ...], to_column: str, output: str | None, force: bool, options: "ReadOptions") -> None:
+def learn(
+    source: str,
+    target: str,
+    paths: tuple[str, ...],
+    target_paths: tuple[str, ...],
+    to_column: str,
+    output: str | None,
+    force: bool,
+    options: "ReadOptions",
+) -> None:
     """Measure and draft a mapping from a doubly tagged text."""
     from tagsetc.mapping.learn import learn_mapping
 

@@ -18,14 +18,23 @@ if TYPE_CHECKING:
     from tagsetc.diagnostics import Diagnostic
 
 strict = click.option("--strict", is_flag=True, help="Count warnings as errors.")
-_pages = click.option("--pages", metavar="DIR", help="A folder of Markdown pages to add to the site, such as guidelines.")
+_pages = click.option(
+    "--pages", metavar="DIR", help="A folder of Markdown pages to add to the site, such as guidelines."
+)
 
 
-def report_diagnostics(diagnostics: Sequence["Diagnostic"], name: str, outcome: str, *, is_strict: bool) -> int:
-    n_errors, n_warnings = (sum(found.severity == severity for found in diagnostics) for severity in ("error", "warning"))
+def report_diagnostics(
+    diagnostics: Sequence["Diagnostic"], name: str, outcome: str, *, is_strict: bool
+) -> int:
+    n_errors, n_warnings = (
+        sum(found.severity == severity for found in diagnostics) for severity in ("error", "warning")
+    )
     for diagnostic in diagnostics:
         show(diagnostic.render() + "\n")
-    parts = [counted(n_errors, "error") if n_errors else outcome, counted(n_warnings, "warning") * bool(n_warnings)]
+    parts = [
+        counted(n_errors, "error") if n_errors else outcome,
+        counted(n_warnings, "warning") * bool(n_warnings),
+    ]
     show(f"{name}: {', '.join(filter(None, parts))}.")
     return int(n_errors > 0 or (is_strict and n_warnings > 0))
 
@@ -42,12 +51,16 @@ def check(spec: str, strict: bool) -> int:
 
         return int(click.get_current_context().invoke(check_mapping, mapping=spec, strict=strict))
     found = check(spec)
-    return report_diagnostics(found.diagnostics, spec, counted(found.tagset.size, "tag") if found.tagset else "", is_strict=strict)
+    return report_diagnostics(
+        found.diagnostics, spec, counted(found.tagset.size, "tag") if found.tagset else "", is_strict=strict
+    )
 
 
 @click.command()
 @click.argument("spec")
-@click.option("--where", metavar="COND", help="Only the tags that meet a condition, such as 'POS = N, GETAL != ev'.")
+@click.option(
+    "--where", metavar="COND", help="Only the tags that meet a condition, such as 'POS = N, GETAL != ev'."
+)
 @click.option("--count", is_flag=True, help="Print only the number of tags.")
 @click.option("--notation", metavar="NAME", help="Write the tags in this notation.")
 @click.option("--features", is_flag=True, help="Add a tab and the features, as A=v|B=w.")
@@ -110,7 +123,14 @@ def build(spec: str, output: str, no_site: bool, force: bool, **inputs: Any) -> 
 @shared.own_mappings
 @_pages
 @click.option("--serve", is_flag=True, help="Show the site on this machine, and renew it whenever you save.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N", help="The port for --serve.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="The port for --serve.",
+)
 @shared.force
 @shared.reading
 def site(spec: str, output: str | None, serve: bool, port: int, force: bool, **inputs: Any) -> None:
@@ -134,10 +154,14 @@ def site(spec: str, output: str | None, serve: bool, port: int, force: bool, **i
 @click.argument("old")
 @click.argument("new")
 @shared.corpora
-@click.option("--mapping", "-o", "mapping", metavar="FILE", help="Write the mapping that migrates a corpus to NEW.")
+@click.option(
+    "--mapping", "-o", "mapping", metavar="FILE", help="Write the mapping that migrates a corpus to NEW."
+)
 @shared.force
 @shared.reading
-def diff(old: str, new: str, corpora: tuple[str, ...], mapping: str | None, force: bool, options: "ReadOptions") -> None:
+def diff(
+    old: str, new: str, corpora: tuple[str, ...], mapping: str | None, force: bool, options: "ReadOptions"
+) -> None:
     """Show what a revision of a spec changes."""
     from tagsetc.compiler.driver import load
     from tagsetc.corpus.counting import count_corpus
@@ -148,7 +172,11 @@ def diff(old: str, new: str, corpora: tuple[str, ...], mapping: str | None, forc
     show(revision.text())
     if mapping:
         write_new(mapping, migration(revision, mapping), ".mapping", force=force)
-        say(f"Wrote {mapping}." + f" Decide the {counted(revision.n_removed, 'case')} marked DECIDE in it." * bool(revision.n_removed))
+        say(
+            f"Wrote {mapping}."
+            + f" Decide the {counted(revision.n_removed, 'case')} marked DECIDE in it."
+            * bool(revision.n_removed)
+        )
 
 
 @click.command()
@@ -171,7 +199,9 @@ def infer(paths: tuple[str, ...], output: str, force: bool, options: "ReadOption
 
 @click.command()
 @click.argument("files", metavar="SPEC...", nargs=-1, required=True)
-@click.option("--check", "only_check", is_flag=True, help="Change nothing, and exit with 1 if a file would change.")
+@click.option(
+    "--check", "only_check", is_flag=True, help="Change nothing, and exit with 1 if a file would change."
+)
 def fmt(files: tuple[str, ...], only_check: bool) -> int:
     """Tidy the layout of specs and mappings, in place."""
     from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX, find_source
@@ -210,7 +240,14 @@ def specs() -> None:
     from tagsetc.compiler.layers import bundled_folder, bundled_specs
 
     tagsets = map(load, bundled_specs())
-    show("\n".join(table_lines((one.name, counted(one.size, "tag") if one.size < 10**9 else "countless tags", one.title) for one in tagsets)))
+    show(
+        "\n".join(
+            table_lines(
+                (one.name, counted(one.size, "tag") if one.size < 10**9 else "countless tags", one.title)
+                for one in tagsets
+            )
+        )
+    )
     say(f"Their files are in {bundled_folder()}")
 
 

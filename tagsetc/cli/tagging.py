@@ -1,2 +1,334 @@
+"""The commands that train, apply and measure taggers."""
+
+import json
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
 import click
-COMMANDS: list[click.Command] = []
+
+from tagsetc.cli import options as shared
+from tagsetc.cli.terminal import say, show, show_exactly
+from tagsetc.output import refuse_overwriting, write_text
+from tagsetc.wording import counted
+
+if TYPE_CHECKING:
+    from tagsetc.corpus.reader import ReadOptions
+    from tagsetc.tagging.sources.requests import Sources
+
+_TAGGERS = ["tnt", "mbt", "maxent", "brill"]
+_samples = click.argument("samples", metavar="SAMPLE...", nargs=-1, required=True)
+_skip_illegal = click.option(
+    "--skip-illegal", is_flag=True, help="Leave out the tokens that have no legal tag, instead of stopping."
+)
+_timeout = click.option(
+    "--timeout", type=click.FloatRange(0), default=0, metavar="SECONDS", help="How long a command may take."
+)
+_as_json = click.option(
+    "--report", "style", type=click.Choice(["text", "json"]), default="text", help="The form of the report."
+)
+_SOURCES = [
+    click.option(
+        "--from-corpus",
+        "corpora",
+        metavar="PATH",
+        multiple=True,
+        help="A corpus in any tagset. Add @SPEC to any source to name its spec.",
+    ),
+    click.option(
+        "--from-lexicon",
+        "lexicons",
+        metavar="PATH",
+        multiple=True,
+        help="A table of word, category and perhaps lemma.",
+    ),
+    click.option(
+        "--from-command",
+        "commands",
+        metavar="CMD",
+        multiple=True,
+        help="Another tagger: sentences in, a tag on each line out.",
+    ),
+    click.option(
+        "--from-column", "columns", metavar="NAME", multiple=True, help="A column that the input already has."
+    ),
+    click.option(
+        "--from-encoder",
+        "encoders",
+        metavar="NAME",
+        multiple=True,
+        help="A pretrained model, such as FacebookAI/xlm-roberta-base.",
+    ),
+    click.option(
+        "--corpus-tagger",
+        "corpus_taggers",
+        type=click.Choice(["crf", *_TAGGERS]),
+        multiple=True,
+        help="The taggers to train on each corpus.",
+    ),
+    shared.own_mappings,
+    _timeout,
+]
+_SETTINGS = [
+    click.option(
+        "--k",
+        "-k",
+        type=click.IntRange(1),
+        default=1,
+        metavar="N",
+        help="For 'paper': how many nearest distances vote.",
+    ),
+    click.option(
+        "--weighting",
+        type=click.Choice(["none", "information-gain", "gain-ratio"]),
+        default="none",
+        help="For 'paper': the weights of the features.",
+    ),
+    click.option(
+        "--seed", type=click.IntRange(0), default=0, metavar="N", help="The same seed gives the same model."
+    ),
+]
+_CONNECTIONS = [
+    click.option(
+        "--from-command",
+        "commands",
+        metavar="CMD",
+        multiple=True,
+        help="Each command that the model was trained with, in order.",
+    ),
+    click.option(
+        "--from-encoder",
+        "encoders",
+        metavar="NAME",
+        multiple=True,
+        help="Where the model's encoder is, if it has moved.",
+    ),
+    click.option("--from-column", multiple=True, hidden=True, expose_value=False),
+    _timeout,
+]
+
+
+def _sources(command: shared.Command) -> shared.Command:
+    """Gives the command `sources`."""
+
+    @shared.all_of(_SOURCES)
+    @wraps(command)
+    def with_sources(**values: Any) -> Any:
+        from dataclasses import fields
+
+        from tagsetc.tagging.sources.requests import Sources
+
+        return command(
+            sources=Sources(**{field.name: values.pop(field.name) for field in fields(Sources)}), **values
+        )
+
+    return with_sources
+
+
+@click.command()
+@click.argument("spec")
+@_samples
+@click.option("--output", "-o", metavar="MODEL", required=True, help="The model file to write.")
+@click.option(
+    "--method",
+    type=click.Choice(["crf", "paper", *_TAGGERS, "vote", "weighted-vote"]),
+    default="crf",
+    show_default=True,
+    help="'paper' is COMBI-BOOTSTRAP as published.",
+)
+@_sources
+@click.option(
+    "--distil",
+    metavar="RAW_TEXT",
+    multiple=True,
+    help="Untagged text, on which to train a model that needs no encoder or command.",
+)
+@_skip_illegal
+@shared.all_of(_SETTINGS)
+@shared.reading
+def train(
+    spec: str,
+    samples: tuple[str, ...],
+    output: str,
+    method: str,
+    sources: "Sources",
+    distil: tuple[str, ...],
+    skip_illegal: bool,
+    options: "ReadOptions",
+    **settings: Any,
+) -> None:
+    """Train a tagger and lemmatiser on a small tagged sample."""
+    from tagsetc.corpus.streams import find_files
+    from tagsetc.tagging.training import Method, train
+
+    refuse_overwriting(output, [spec, *find_files([*samples, *sources.paths, *distil])[0]])
+    if output.endswith((".tagset", ".mapping", ".conllu", ".tsv", ".csv", ".gz")):
+        raise click.UsageError(f"{output} is not a name for a model; end it in .model")
+    model = train(
+        spec, samples, sources, Method(method, **settings), options, skip_illegal=skip_illegal, distil=distil
+    )
+    model.save(output)
+    skipped = f", leaving out {model.n_skipped:,} without a legal tag" * bool(model.n_skipped)
+    say(
+        f"Trained a tagger{' and a lemmatiser' * bool(model.lemmatiser)} on {counted(model.n_tokens, 'token')}{skipped}. Wrote {output}."
+    )
+
+
+@click.command()
+@click.argument("model")
+@shared.paths
+@click.option(
+    "--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several."
+)
+@shared.to_format
+@click.option(
+    "--alternatives", type=click.IntRange(0, 9), default=0, metavar="N", help="Add the N next best tags."
+)
+@click.option("--confidence", is_flag=True, help="Add the probability that each tag is right.")
+@click.option("--unknown", is_flag=True, help="Mark the words that the sample does not have.")
+@click.option("--keep", is_flag=True, help="Keep the tags that are there, and tag around them.")
+@click.option(
+    "--tokenise/--no-tokenise",
+    default=None,
+    help="Whether plain text needs cutting into words and sentences. By default the text shows.",
+)
+@shared.all_of(_CONNECTIONS)
+@shared.reading
+@shared.parallel
+def tag(to: str | None, alternatives: int, confidence: bool, unknown: bool, **settings: Any) -> None:
+    """Tag and lemmatise a corpus, or plain text."""
+    from tagsetc.tagging.applying import Remarks, tag
+
+    done = tag(to=to or "", remarks=Remarks(alternatives, confidence, unknown), **settings)
+    start = "Tokenised and tagged" if done.was_tokenised else "Tagged"
+    say(
+        f"{start} {counted(done.n_tokens, 'token')}, of which {done.n_unknown:,} were unknown"
+        + f" and {done.n_kept:,} kept their tags" * bool(done.n_kept)
+        + "."
+    )
+
+
+@click.command()
+@click.argument("gold")
+@click.argument("predicted")
+@click.option("--model", metavar="MODEL", help="The model, to score known and unknown words apart.")
+@click.option("--spec", metavar="SPEC", help="The spec, if there is no model and no bundled spec fits.")
+@_as_json
+@shared.reading
+def evaluate(style: str, **settings: Any) -> None:
+    """Score predicted tags and lemmas against gold ones."""
+    from tagsetc.evaluation.scores import evaluate
+
+    _print(evaluate(**settings), style)
+
+
+def _print(result: Any, style: str) -> None:
+    show_exactly(
+        json.dumps(result.as_json(), ensure_ascii=False, indent=1) + "\n"
+    ) if style == "json" else show(result.text())
+
+
+@click.command()
+@click.argument("spec")
+@_samples
+@click.option("--test", metavar="PATH", help="Test on this, instead of by cross-validation.")
+@click.option(
+    "--size",
+    "sizes",
+    type=click.IntRange(1),
+    metavar="N",
+    multiple=True,
+    help="Cut a single sample to N tokens. Repeat for more columns.",
+)
+@click.option(
+    "--folds",
+    "n_folds",
+    type=click.IntRange(2),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="The folds of the cross-validation.",
+)
+@click.option(
+    "--report",
+    "style",
+    type=click.Choice(["text", "json", "html"]),
+    default="text",
+    help="The form of the report.",
+)
+@click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
+@_sources
+@_skip_illegal
+@shared.all_of(_SETTINGS)
+@shared.reading
+@shared.parallel
+def experiment(style: str, output: str | None, k: int, weighting: Any, seed: int, **settings: Any) -> None:
+    """Measure each method, and what each source is worth.
+
+    Each SAMPLE is one column of the tables. A single one is cut to a quarter, a half and all.
+    """
+    from tagsetc.evaluation.experiment import experiment
+    from tagsetc.tagging.training import Method
+
+    if output:
+        refuse_overwriting(
+            output,
+            [settings["spec"], *settings["samples"], *settings["sources"].paths, settings["test"] or ""],
+        )
+    results = experiment(method=Method("paper", k, weighting, seed), **settings)
+    text = {"text": results.text, "json": results.as_json, "html": results.as_html}[style]()
+    write_text(output, text) if output else show_exactly(text)
+
+
+@click.command()
+@click.argument("model")
+@shared.paths
+@click.option(
+    "--output",
+    "-o",
+    metavar="OUT",
+    default="-",
+    help="The file to write; end its name in .csv for a spreadsheet.",
+)
+@click.option(
+    "--tokens",
+    "n_tokens",
+    type=click.IntRange(1),
+    default=1000,
+    show_default=True,
+    metavar="N",
+    help="About how many tokens to select.",
+)
+@shared.to_format
+@shared.all_of(_CONNECTIONS)
+@shared.reading
+def select(to: str | None, **settings: Any) -> None:
+    """Pick and tag the sentences that are most worth correcting next."""
+    from tagsetc.tagging.selection import select
+
+    done = select(to=to or "", **settings)
+    say(
+        f"Selected {counted(done.n_sentences, 'sentence')}, with {done.n_tokens:,} of the {counted(done.n_in_pool, 'token')}."
+    )
+
+
+@click.command()
+@click.argument("spec")
+@shared.paths
+@click.option(
+    "--output",
+    "-o",
+    "--merge",
+    "merged",
+    metavar="OUT",
+    help="Write the first file with the majority's tags. A tie gets no tag.",
+)
+@_as_json
+@shared.reading
+def agree(style: str, **settings: Any) -> None:
+    """Measure the agreement between annotators, and merge their files."""
+    from tagsetc.evaluation.agreement import agree
+
+    _print(agree(**settings), style)
+
+
+COMMANDS = [train, tag, evaluate, experiment, select, agree]

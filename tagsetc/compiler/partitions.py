@@ -55,7 +55,9 @@ def _misplaced(partition: nodes.Partition, drafts: dict[str, _Draft]) -> Diagnos
     if name.text in drafts and not partition.adds:
         first = drafts[name.text].term.name.span.seen_from(name.span)
         hint = f"add values with '{name.text} += ...', or narrow them with a condition: '<...> ⇒ {name.text} = ...'"
-        return Diagnostic("duplicate-partition", f"{name.text} already has a partition, at {first}", name.span, hint)
+        return Diagnostic(
+            "duplicate-partition", f"{name.text} already has a partition, at {first}", name.span, hint
+        )
     return None
 
 
@@ -68,7 +70,9 @@ def walk(values: Sequence[nodes.Value]) -> Iterator[tuple[str, nodes.Term, int]]
         pending += [(value.term.name.text, child, depth + 1) for child in reversed(value.children)]
 
 
-def _add_values(draft: _Draft, statement: nodes.Statement, partition: nodes.Partition, doc_at: DocFinder) -> Iterator[Diagnostic]:
+def _add_values(
+    draft: _Draft, statement: nodes.Statement, partition: nodes.Partition, doc_at: DocFinder
+) -> Iterator[Diagnostic]:
     documented = {statement.span.line}
     for parent, term, depth in walk(partition.values):
         name, span = term.name
@@ -76,7 +80,9 @@ def _add_values(draft: _Draft, statement: nodes.Statement, partition: nodes.Part
             yield Diagnostic("limit", f"values are nested past the limit of {limits.NESTING} levels", span)
             return
         if not name:
-            yield Diagnostic("empty-name", "a value needs a name", span, "to leave it out of tags, use [spelling]")
+            yield Diagnostic(
+                "empty-name", "a value needs a name", span, "to leave it out of tags, use [spelling]"
+            )
             continue
         known = name in draft.terms
         draft.labels.setdefault(name, statement.label.name)
@@ -86,7 +92,10 @@ def _add_values(draft: _Draft, statement: nodes.Statement, partition: nodes.Part
             documented.add(span.line)
             draft.docs[name] = draft.docs.get(name) or doc_at(span)
         # A known value at the top of an addition only says where the new ones go.
-        if not (known and partition.adds and not parent) and draft.links.setdefault((parent, name), span) != span:
+        if (
+            not (known and partition.adds and not parent)
+            and draft.links.setdefault((parent, name), span) != span
+        ):
             yield Diagnostic("duplicate-value", f"'{name}' is listed twice", span, "remove one of the two")
 
 
@@ -121,12 +130,21 @@ def _attribute(draft: _Draft, several: set[str], doc_at: DocFinder) -> Attribute
             parents[child].append(parent)
             children[parent].append(child)
     values = {
-        name: Value(*_names(term), draft.docs.get(name, ""), term.name.span, draft.labels[name], (*parents[name],), (*children[name],))
+        name: Value(
+            *_names(term),
+            draft.docs.get(name, ""),
+            term.name.span,
+            draft.labels[name],
+            (*parents[name],),
+            (*children[name],),
+        )
         for name, term in draft.terms.items()
     }
     names, statement = _names(draft.term), draft.statement
     takes_several = not several.isdisjoint(names[:2])
-    return Attribute(*names, doc_at(statement.span), draft.term.name.span, statement.label.name, values, takes_several)
+    return Attribute(
+        *names, doc_at(statement.span), draft.term.name.span, statement.label.name, values, takes_several
+    )
 
 
 def _names(term: nodes.Term) -> tuple[str, str, str]:

@@ -117,12 +117,17 @@ class Batch(ABC):
         *firsts, last = change.field.split("+")
         parts = change.texts.map(lambda text: (*text.split(" ", len(firsts)), *["_"] * len(firsts)))
         return [
-            Change(name, change.rows, parts.map(itemgetter(index))) for index, name in enumerate([*firsts, last])
+            Change(name, change.rows, parts.map(itemgetter(index)))
+            for index, name in enumerate([*firsts, last])
         ]
 
-    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0) -> list[Change]:
+    def note_changes(
+        self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0
+    ) -> list[Change]:
         """The changes that add some named remarks to each of `rows`, in columns from `first_column` on."""
-        raise ReadError(self.file, 0, f"{self.fields.format} has no place for {listing(notes)}; choose a format with --to")
+        raise ReadError(
+            self.file, 0, f"{self.fields.format} has no place for {listing(notes)}; choose a format with --to"
+        )
 
     def repeated(self, name: str, keys: Sequence[str]) -> Column[tuple[str | None, ...]] | None:
         """For each token: the field `name`, the head as it is repeated, and a value or None for each key."""

@@ -17,7 +17,9 @@ _WORDS = 8
 PADDING = b"\0" * 8 * _WORDS
 _MASKS = ((np.arange(8 * _WORDS) < np.arange(8 * _WORDS + 1)[:, None]) * 255).astype(np.uint8).view(np.uint64)
 _MASKS_BY_WIDTH = [np.ascontiguousarray(_MASKS[:, :width]) for width in range(_WORDS + 1)]
-_FACTORS = np.array([pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(_WORDS + 3)], np.uint64)
+_FACTORS = np.array(
+    [pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(_WORDS + 3)], np.uint64
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,13 @@ class Column(Generic[V]):
         counts = np.bincount(self.codes, minlength=len(self.values)).tolist()
         return {value: count for value, count in zip(self.values, counts, strict=True) if count}
 
+    def compacted(self) -> "Column[V]":
+        """With only the values that occur, in the order of their first occurrence."""
+        used, firsts = np.unique(self.codes, return_index=True)
+        used, numbers = used[np.argsort(firsts)], np.zeros(len(self.values), np.int64)
+        numbers[used] = np.arange(len(used))
+        return Column([self.values[code] for code in used.tolist()], numbers[self.codes])
+
     def map(self, function: Callable[[V], W]) -> "Column[W]":
         mapped = intern(map(function, self.values))
         return Column(mapped.values, mapped.codes[self.codes])
@@ -66,7 +75,7 @@ def intern(items: Iterable[V]) -> Column[V]:
 def paired(first: Column[V], second: Column[W]) -> Column[tuple[V, W]]:
     width = max(1, len(second.values))
     keys = first.codes * width + second.codes
-    examples, codes = _distinct(keys.view(np.uint64)[:, None])
+    examples, codes = distinct_numbers(keys)
     pairs = (divmod(key, width) for key in keys[examples].tolist())
     return Column([(first.values[left], second.values[right]) for left, right in pairs], codes)
 
@@ -79,6 +88,11 @@ def joined(columns: Sequence[Column[V]]) -> Column[V]:
     return Column(merged.values, np.concatenate([merged.codes[:0], *parts]))
 
 
+def distinct_numbers(numbers: Indices) -> tuple[Indices, Indices]:
+    """A position of each distinct number, and for each position the index among those."""
+    return _distinct(numbers.view(np.uint64)[:, None])
+
+
 def _distinct(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
     """One row for each distinct row of `words`, and each row's index among those. A hash only proposes."""
     n_rows, width = words.shape
@@ -87,7 +101,9 @@ def _distinct(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
     for attempt in range(4):
         bits = len(pending).bit_length() + 1
         if attempt < 3:
-            hashes = some[:, 0] * _FACTORS[attempt] if width == 1 else some @ _FACTORS[attempt : attempt + width]
+            hashes = (
+                some[:, 0] * _FACTORS[attempt] if width == 1 else some @ _FACTORS[attempt : attempt + width]
+            )
             slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
         else:
             slots = np.unique(some, axis=0, return_inverse=True)[1].ravel()

@@ -26,7 +26,9 @@ class TagCounts:
     columns: dict[str, None] = field(default_factory=dict)
 
 
-def count_corpus(paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None) -> TagCounts:
+def count_corpus(
+    paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None
+) -> TagCounts:
     options, total = options or ReadOptions(), TagCounts()
     job = Job(options, partial(choose_roles, tagset=tagset, options=options), _count)
     for part in values_of(scan(find_files(paths)[0], job, "Counting tags")):
@@ -41,9 +43,13 @@ def _count(batch: Batch, roles: Roles) -> TagCounts:
     if not len(batch):
         return TagCounts()
     if not roles.tag:
-        raise ReadError(batch.file, 0, "this is text without tags; if it has tags, name its format with --format")
+        raise ReadError(
+            batch.file, 0, "this is text without tags; if it has tags, name its format with --format"
+        )
     tags = batch.column(roles.tag)
     counts = Counter({text: count for text, count in tags.counts().items() if text not in UNTAGGED})
     rows = np.unique(tags.codes, return_index=True)[1]
     examples = dict(zip(tags.take(rows).tolist(), batch.column(roles.word, rows).tolist(), strict=True))
-    return TagCounts(counts, examples if roles.word != roles.tag else {}, {f"{roles.tag} of {batch.fields.format}": None})
+    return TagCounts(
+        counts, examples if roles.word != roles.tag else {}, {f"{roles.tag} of {batch.fields.format}": None}
+    )

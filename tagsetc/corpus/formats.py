@@ -48,12 +48,20 @@ def recognise(file: str, head: bytes, name: str = "", column: str = "") -> Layou
     if not name and narrow.startswith(b"<"):
         if match := _XML_ROOTS.search(narrow):
             return list(_XML.values())[(match.lastindex or 1) - 1][0]
-        if b"\t" not in re.sub(rb"(?m)^\s+", b"", narrow) and (suffix == ".xml" or narrow.startswith(b"<?xml")):
-            raise ReadError(file, 1, "this XML is not Alpino, FoLiA, TEI or CGN; name its format with --format")
+        if b"\t" not in re.sub(rb"(?m)^\s+", b"", narrow) and (
+            suffix == ".xml" or narrow.startswith(b"<?xml")
+        ):
+            raise ReadError(
+                file, 1, "this XML is not Alpino, FoLiA, TEI or CGN; name its format with --format"
+            )
     if b"\r" in head.rstrip() and b"\n" not in head.rstrip():
-        raise ReadError(file, 1, "its lines end in a carriage return alone; save it with Unix or Windows line ends")
+        raise ReadError(
+            file, 1, "its lines end in a carriage return alone; save it with Unix or Windows line ends"
+        )
     if head.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
-        raise ReadError(file, 0, "this is a workbook or an archive; save it as CSV, or end the name of a gzip file in .gz")
+        raise ReadError(
+            file, 0, "this is a workbook or an archive; save it as CSV, or end the name of a gzip file in .gz"
+        )
     lines = [line.rstrip("\r ") for line in head[:65536].decode("utf-8-sig", "replace").split("\n")]
     lines = lines[: -1 if len(head) > 65536 and len(lines) > 1 else None]
     return _text_layout(lines, name or _guess(lines, file, head), suffix, column)
@@ -76,8 +84,14 @@ def _guess(lines: Sequence[str], file: str, head: bytes) -> str:
     if _mostly([row[0].isdigit() and len(row) > 5 and re.fullmatch(r"[01]\.\d{3,}", row[5]) for row in rows]):
         return "frog"
     has_header = bool(rows) and _known(rows[0], _WORD_NAMES) is not None and not rows[0][0].isdigit()
-    if lines[0].startswith("# global.columns") or (not has_header and _mostly([len(row) == 10 for row in numbered]) and len(numbered) * 2 > len(rows)):
-        universal = [re.fullmatch(r"_|[A-Z]{1,5}", row[3]) and (row[5] == "_" or "=" in row[5]) for row in numbered if len(row) == 10]
+    if lines[0].startswith("# global.columns") or (
+        not has_header and _mostly([len(row) == 10 for row in numbered]) and len(numbered) * 2 > len(rows)
+    ):
+        universal = [
+            re.fullmatch(r"_|[A-Z]{1,5}", row[3]) and (row[5] == "_" or "=" in row[5])
+            for row in numbered
+            if len(row) == 10
+        ]
         return "conllu" if lines[0].startswith("#") or _mostly(universal) else "conllx"
     if "<utt>" in lines:
         return "mbt"
@@ -93,12 +107,20 @@ def _text_layout(lines: Sequence[str], name: str, suffix: str, column: str) -> L
         return Dialect(Fields(name, names, {"tag": 0}, lemma="lemma"), has_ids=True)
     if name == "plk":
         return Dialect(Fields(name, ("word", "tag", "lemma"), {"tag": 0}, lemma="lemma"))
-    has_tabs = _mostly(["\t" in line.strip() for line in content], 0.3) or name == "tsv" or (suffix == ".tsv" and any("\t" in line for line in content))
+    has_tabs = (
+        _mostly(["\t" in line.strip() for line in content], 0.3)
+        or name == "tsv"
+        or (suffix == ".tsv" and any("\t" in line for line in content))
+    )
     words = [word for line in content for word in line.split() if word != "<utt>"]
     joint = next((joint for joint in "/_" if _mostly([joint in word[1:-1] for word in words])), "")
     if name == "word/tag" or (joint and not has_tabs and name in ("", "mbt") and suffix != ".csv"):
         return RunningText(running.TAGGED, joint or "/")
-    separator = "\t" if has_tabs else _separator(content, is_csv=name == "csv" or suffix == ".csv", is_marked=bool(name))
+    separator = (
+        "\t"
+        if has_tabs
+        else _separator(content, is_csv=name == "csv" or suffix == ".csv", is_marked=bool(name))
+    )
     if name == "text" or (not separator and not name and _mostly([" " in line for line in content], 0.5)):
         return RunningText(running.PLAIN)
     return _table(lines, name, separator or "\t", column)
@@ -126,10 +148,31 @@ def _separator(content: Sequence[str], *, is_csv: bool, is_marked: bool) -> str:
         rows = [_cells(line, separator) for line in content]
         (width, n_rows), *_ = Counter(map(len, rows)).most_common(1) or [(0, 0)]
         # Two words on every line could be plain text; a tag has a capital, a digit or a mark in it.
-        has_tags = separator != " " or is_marked or (width < 5 and _mostly([not row[-1].islower() or not row[-1].isalpha() for row in rows if row], 0.9) and len({row[-1] for row in rows if row} - set(".!?")) > 0 and not _mostly([line[-1] in ".!?" for line in content]))
-        is_whole = separator != "," or is_csv or not any("(" in cell[1:] and ")" not in cell for row in rows for cell in row)
-        is_whole = is_whole and (separator != " " or not any("=" in line or ", " in line[1:] for line in content))
-        if width > 1 and n_rows >= (0.5 if is_csv else 0.8) * len(rows) and has_tags and is_whole and (is_csv or separator == " " or not _mostly([line.count(" ") > 2 for line in content])):
+        has_tags = (
+            separator != " "
+            or is_marked
+            or (
+                width < 5
+                and _mostly([not row[-1].islower() or not row[-1].isalpha() for row in rows if row], 0.9)
+                and len({row[-1] for row in rows if row} - set(".!?")) > 0
+                and not _mostly([line[-1] in ".!?" for line in content])
+            )
+        )
+        is_whole = (
+            separator != ","
+            or is_csv
+            or not any("(" in cell[1:] and ")" not in cell for row in rows for cell in row)
+        )
+        is_whole = is_whole and (
+            separator != " " or not any("=" in line or ", " in line[1:] for line in content)
+        )
+        if (
+            width > 1
+            and n_rows >= (0.5 if is_csv else 0.8) * len(rows)
+            and has_tags
+            and is_whole
+            and (is_csv or separator == " " or not _mostly([line.count(" ") > 2 for line in content]))
+        ):
             return separator
     return "," if is_csv else ""
 
@@ -146,7 +189,13 @@ def _is_header(cells: Sequence[str], column: str) -> bool:
     named = [_known(cells, names) for names in (_WORD_NAMES, _TAG_NAMES, ("lemma",))]
     # `word POS` could be a token with a Penn tag, but then the two would not agree in letter case.
     is_alike = len({cell.isupper() for cell in named if cell}) == 1 or len(cells) > 2 or named[1] != "POS"
-    return (sum(map(bool, named)) > 1 and is_alike) or (column in cells and not column.isdigit()) or cells[:1] == ["tag"] == [named[1]] and "features" in cells or cells in (["tag"], ["word"])
+    return (
+        (sum(map(bool, named)) > 1 and is_alike)
+        or (column in cells and not column.isdigit())
+        or (cells[:1] == ["tag"] == [named[1]]
+        and "features" in cells)
+        or cells in (["tag"], ["word"])
+    )
 
 
 def _table(lines: Sequence[str], name: str, separator: str, column: str) -> Dialect:
@@ -162,7 +211,9 @@ def _table(lines: Sequence[str], name: str, separator: str, column: str) -> Dial
     rows = [_cells(line, separator, is_quoted=is_quoted) for line in _content(lines)]
     names = tuple(str(number) for number in range(1, max(map(len, rows), default=1) + 1))
     n_indices = 0
-    while n_indices + 1 < len(names) and _mostly([row[n_indices].isdigit() for row in rows if len(row) > n_indices], 0.95):
+    while n_indices + 1 < len(names) and _mostly(
+        [row[n_indices].isdigit() for row in rows if len(row) > n_indices], 0.95
+    ):
         n_indices += 1
     word = names[n_indices if n_indices + 2 <= len(names) or len(rows) > 5 else 0]
     tags = {other: int(other == word) for other in (*names[n_indices + 1 :], word)}
@@ -176,8 +227,12 @@ def _has_quoting(lines: Sequence[str]) -> bool:
 
 
 def _headed(name: str, cells: Sequence[str]) -> Fields:
-    names = tuple(cell if cell and cell not in cells[:index] else str(index + 1) for index, cell in enumerate(cells))
-    word = _known(names, _WORD_NAMES) or next((cell for cell in names if _plain(cell) not in (*_TAG_NAMES, "id")), names[0])
+    names = tuple(
+        cell if cell and cell not in cells[:index] else str(index + 1) for index, cell in enumerate(cells)
+    )
+    word = _known(names, _WORD_NAMES) or next(
+        (cell for cell in names if _plain(cell) not in (*_TAG_NAMES, "id")), names[0]
+    )
     lemma, tags = _known(names, ("lemma",)) or "", dict[str, int]()
     if (first := _known(names, ("upos", "pos"))) and (second := _known(names, ("feats", "features"))):
         tags[f"{first}+{second}"] = 0

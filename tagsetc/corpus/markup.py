@@ -38,7 +38,9 @@ class _Entities:
     def _declare(self, name: str, *_: object) -> None:
         self.known.add(name)
 
-    def _external(self, context: str | None, _base: str | None, system_id: str | None, _public_id: str | None) -> int:
+    def _external(
+        self, context: str | None, _base: str | None, system_id: str | None, _public_id: str | None
+    ) -> int:
         if context is not None:
             reason = f"the file refers to the external entity '{system_id}', which is never loaded"
             raise ReadError(self.file, self.parser.CurrentLineNumber, reason)
@@ -56,7 +58,9 @@ class _Entities:
                 raise ReadError(self.file, first_line + data.count(b"\n", 0, match.start()), reason)
 
 
-def read_markup(file: str, source: Iterable[bytes], kind: type[Vocabulary], *, is_utf8: bool) -> Iterator[Batch]:
+def read_markup(
+    file: str, source: Iterable[bytes], kind: type[Vocabulary], *, is_utf8: bool
+) -> Iterator[Batch]:
     parser = expat.ParserCreate("utf-8" if is_utf8 else None)
     parser.buffer_text = True
     entities, vocabulary = _Entities(file, parser), kind(parser)
@@ -70,13 +74,27 @@ def read_markup(file: str, source: Iterable[bytes], kind: type[Vocabulary], *, i
         except (expat.ExpatError, LookupError, ValueError) as error:
             raise _ill_formed(file, parser, error) from None
         data += block
-        tokens, starts, cut = vocabulary.finished(is_last=not block) if len(data) > 1 << 17 or not block else ([], [], 0)
+        tokens, starts, cut = (
+            vocabulary.finished(is_last=not block) if len(data) > 1 << 17 or not block else ([], [], 0)
+        )
         if tokens or not block:
             cut = len(data) if not block else _line_start(data, cut - offset)
             entities.check(data[:cut], line)
             lines = np.array([token.line for token in tokens], np.int64)
             first_rows = np.array(starts, np.int64)
-            yield _MarkupBatch(file, kind.fields, data[:cut], line, lines, first_rows, vocabulary=kind, tokens=tokens, offset=offset, encoding=encoding, is_virtual=kind.virtual(tokens))
+            yield _MarkupBatch(
+                file,
+                kind.fields,
+                data[:cut],
+                line,
+                lines,
+                first_rows,
+                vocabulary=kind,
+                tokens=tokens,
+                offset=offset,
+                encoding=encoding,
+                is_virtual=kind.virtual(tokens),
+            )
             data, offset, line = data[cut:], offset + cut, line + data.count(b"\n", 0, cut) * bool(block)
 
 
@@ -87,7 +105,9 @@ def _line_start(data: bytes, at: int) -> int:
 
 def _ill_formed(file: str, parser: expat.XMLParserType, error: Exception) -> ReadError:
     reason = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else str(error)
-    hint = "; if the file is not in the encoding that it declares, name it with --encoding" * ("invalid token" in reason)
+    hint = "; if the file is not in the encoding that it declares, name it with --encoding" * (
+        "invalid token" in reason
+    )
     return ReadError(file, parser.ErrorLineNumber, f"the XML is broken here: {reason}{hint}")
 
 
@@ -121,8 +141,17 @@ class _MarkupBatch(Batch):
                 token = self.tokens[row]
                 if row not in spans:
                     if not (span := self.vocabulary.extent(self.data, token, self.offset)):
-                        raise ReadError(self.file, token.line, "this token comes from an entity, so it cannot be rewritten")
+                        raise ReadError(
+                            self.file,
+                            token.line,
+                            "this token comes from an entity, so it cannot be rewritten",
+                        )
                     spans[row], texts[row] = span, self.data[span[0] : span[1]].decode(self.encoding)
                 texts[row] = self.vocabulary.edited(texts[row], token, change.field, new, change.repeats)
         starts, ends = np.array(list(spans.values()), np.int64).T
-        return splice(self.data, starts, ends, intern(text.encode(self.encoding, "xmlcharrefreplace") for text in texts.values()))
+        return splice(
+            self.data,
+            starts,
+            ends,
+            intern(text.encode(self.encoding, "xmlcharrefreplace") for text in texts.values()),
+        )

@@ -42,14 +42,23 @@ def _targets(paths: Sequence[PathLike], output: PathLike, to: str) -> dict[str, 
     for path in paths:
         for file in find_files([path])[0]:
             target = Path(output, Path(file).relative_to(path) if Path(path).is_dir() else Path(file).name)
-            targets[file] = target.with_name(target.name.removesuffix(".gz")).with_suffix(_SUFFIX_OF_FORMAT[to]) if to in _SUFFIX_OF_FORMAT else target
+            targets[file] = (
+                target.with_name(target.name.removesuffix(".gz")).with_suffix(_SUFFIX_OF_FORMAT[to])
+                if to in _SUFFIX_OF_FORMAT
+                else target
+            )
     if len(set(targets.values())) < len(targets):
         raise TagsetcError(f"two inputs would get the same name in {output}; give them one at a time")
     return targets
 
 
 def transform(
-    paths: Iterable[PathLike], output: PathLike, to: str, job: Job[P, tuple[bytes, bool, R]], task: str, executor: Executor | None
+    paths: Iterable[PathLike],
+    output: PathLike,
+    to: str,
+    job: Job[P, tuple[bytes, bool, R]],
+    task: str,
+    executor: Executor | None,
 ) -> Generator[R, None, None]:
     """The work gives a batch's new bytes, whether they keep the input's encoding, and a result that is passed on.
 

@@ -29,7 +29,9 @@ def corpus_writer(path: PathLike) -> Iterator[Writer]:
                 stream.write(encoders[encoding].encode(data.decode()) if encoding else data)
             except UnicodeEncodeError as error:
                 character = error.object[error.start]
-                raise TagsetcError(f"{path}: '{character}' cannot be written in {encoding}, the file's encoding") from None
+                raise TagsetcError(
+                    f"{path}: '{character}' cannot be written in {encoding}, the file's encoding"
+                ) from None
 
         yield write
 
@@ -47,6 +49,8 @@ def repeats_in(notation: Notation, *earlier: Notation) -> Repeats:
         tag = notation.ordered(notation.read_set(text)[0])
         head, entries = notation.head(tag), notation.layout(tag).entries
         shown = tuple(feature for feature in tag if feature != head and entries[feature].spelling)
-        return entries[head].spelling, {name.lower(): ",".join(values) for name, values in feature_values(shown).items()}
+        return entries[head].spelling, {
+            name.lower(): ",".join(values) for name, values in feature_values(shown).items()
+        }
 
     return Repeats(list(dict.fromkeys(key for one in (notation, *earlier) for key in repeat_keys(one))), of)

@@ -72,7 +72,11 @@ def choose_roles(batch: Batch, tagset: Tagset | None, options: ReadOptions) -> R
     ranks = {field_named(batch, options.column): 0} if options.column else dict(batch.fields.tags)
     if tagset is None:
         single = [name for name in ranks if "+" not in name or options.column or name == "UPOS+FEATS"]
-        return _completed(batch, Roles("", next((name for name in single if sample_of(batch, name)), "".join(single[:1]))), options)
+        return _completed(
+            batch,
+            Roles("", next((name for name in single if sample_of(batch, name)), "".join(single[:1]))),
+            options,
+        )
     notations = [tagset.notation(options.notation)] if options.notation else tagset.corpus_notations
     has_pairs = any("+" in name for name in ranks)
     candidates = [
@@ -103,7 +107,12 @@ def _best_fit(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mappi
     best = max(fit for fit, _ in fits.values())
     # A few words that happen to be tags, as punctuation marks can be, do not make a field the tag field.
     is_clear = best * 3 > min(len(batch), _SAMPLE)
-    contenders = [name for name, (fit, _) in fits.items() if fit * 4 >= best * 3 * is_clear and (samples[name] or not any(samples.values()) or ranks[name] == min(ranks.values()))]
+    contenders = [
+        name
+        for name, (fit, _) in fits.items()
+        if fit * 4 >= best * 3 * is_clear
+        and (samples[name] or not any(samples.values()) or ranks[name] == min(ranks.values()))
+    ]
     name, *rivals = [name for name in contenders if ranks[name] == min(map(ranks.__getitem__, contenders))]
     twins = tuple((rival, fits[rival][1].name) for rival in rivals if is_clear)
     for rival, _ in twins:
@@ -118,12 +127,17 @@ def _require_agreement(batch: Batch, *fields: tuple[str, Notation]) -> None:
     n_different = sum(bool(one and other and one != other) for one, other in zip(first, second, strict=True))
     if n_different * 10 > len(rows) or (n_different and fields[0][1] is fields[1][1]):
         both = listing(name for name, _ in fields)
-        raise ColumnError(batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column")
+        raise ColumnError(
+            batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column"
+        )
 
 
 def _completed(batch: Batch, roles: Roles, options: ReadOptions) -> Roles:
     fields = batch.fields
-    word, lemma = field_named(batch, options.word_column) if options.word_column else fields.word, fields.lemma
+    word, lemma = (
+        field_named(batch, options.word_column) if options.word_column else fields.word,
+        fields.lemma,
+    )
     if not fields.is_named:
         others = [name for name in fields.names if name != roles.tag]
         word = others[0] if word == roles.tag and others else word

@@ -41,9 +41,21 @@ class RunningText:
             joints = np.append(-1, np.flatnonzero(text[: -len(PADDING)] == ord(self.joint)))
             last = joints[np.searchsorted(joints, ends) - 1]
             has_tag = last > starts
-            spans = {"word": (starts, np.where(has_tag, last, ends)), "tag": (np.where(has_tag, last + 1, ends), ends)}
+            spans = {
+                "word": (starts, np.where(has_tag, last, ends)),
+                "tag": (np.where(has_tag, last + 1, ends), ends),
+            }
         first_rows = np.flatnonzero(np.diff(sentences, prepend=0))
-        return _RunningBatch(piece.file, self.fields, piece.data, piece.first_line, lines, first_rows, spans=spans, joint=self.joint)
+        return _RunningBatch(
+            piece.file,
+            self.fields,
+            piece.data,
+            piece.first_line,
+            lines,
+            first_rows,
+            spans=spans,
+            joint=self.joint,
+        )
 
 
 @dataclass
@@ -53,11 +65,17 @@ class _RunningBatch(SpanBatch):
     def _written(self, changes: Sequence[Change]) -> list[Column[bytes]]:
         is_bare = self.spans["word"][1] == self.spans["tag"][0]
         return [
-            paired(Column(["", self.joint], is_bare[change.rows].astype(np.int64)), change.texts).map(self._joined)
+            paired(Column(["", self.joint], is_bare[change.rows].astype(np.int64)), change.texts).map(
+                self._joined
+            )
             for change in changes
         ]
 
     def _joined(self, pair: tuple[str, str]) -> bytes:
         if self.joint in pair[1] or " " in pair[1]:
-            raise ReadError(self.file, 0, f"the tag '{pair[1]}' cannot be written in word/tag text; choose a format with --to")
+            raise ReadError(
+                self.file,
+                0,
+                f"the tag '{pair[1]}' cannot be written in word/tag text; choose a format with --to",
+            )
         return "".join(pair).encode()

@@ -43,7 +43,9 @@ class Job(Generic[P, R]):
     work: Callable[[Batch, P], R]
 
 
-def scan(files: Sequence[str], job: Job[P, R], task: str, executor: Executor | None = None) -> Iterator[Result[R]]:
+def scan(
+    files: Sequence[str], job: Job[P, R], task: str, executor: Executor | None = None
+) -> Iterator[Result[R]]:
     """The results in the order of the files. A file that fails gives its error, and the others go on."""
     sizes = list(map(streams.size_of, files))
     total = 0 if any(file.endswith(".gz") for file in files) else sum(sizes)
@@ -114,7 +116,11 @@ def _file_steps(file: str, job: Job[P, R], *, in_pieces: bool) -> Iterator[_Step
             if plans and pieces and in_pieces:
                 assert isinstance(layout, Dialect | RunningText)
                 for piece in pieces:
-                    yield _Step(partial(_one_piece, piece, layout, corpus.encoding, job.work, plan), len(piece.data), True)
+                    yield _Step(
+                        partial(_one_piece, piece, layout, corpus.encoding, job.work, plan),
+                        len(piece.data),
+                        True,
+                    )
     except ReadError as error:
         yield _Step([Result(file, "", error)], 0)
 

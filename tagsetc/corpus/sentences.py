@@ -62,18 +62,24 @@ class Sentences:
         start, end = self.bounds[self.sentence_numbers[row] :][:2]
         before = self.words.take(slice(max(start, row - reach), row)).tolist()
         after = self.words.take(slice(row + 1, min(end, row + reach + 1))).tolist()
-        return Place(self.files[row], int(self.lines[row]), self.words[row], "", " ".join(before), " ".join(after))
+        return Place(
+            self.files[row], int(self.lines[row]), self.words[row], "", " ".join(before), " ".join(after)
+        )
 
     def take(self, rows: Indices) -> "Sentences":
         """The tokens at `rows`. Those of one sentence must be next to each other."""
         bounds = np.append(np.flatnonzero(np.diff(self.sentence_numbers[rows], prepend=-1)), len(rows))
-        words, tags, lemmas, files = (column.take(rows) for column in (self.words, self.tags, self.lemmas, self.files))
+        words, tags, lemmas, files = (
+            column.take(rows) for column in (self.words, self.tags, self.lemmas, self.files)
+        )
         extras = {name: column.take(rows) for name, column in self.extras.items()}
         return Sentences(words, tags, lemmas, bounds, files, self.lines[rows], extras, self.roles)
 
     def rows_of(self, sentences: Indices) -> Indices:
         lengths = np.diff(self.bounds)[sentences]
-        return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(lengths)
+        return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(
+            lengths
+        )
 
 
 def _blank(size: int, value: str = "") -> Column[str]:
@@ -84,22 +90,39 @@ def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
     rows = [sentence for sentence in sentences if sentence]
     words = intern(word for sentence in rows for word in sentence).map(composed)
     bounds = np.cumsum([0, *map(len, rows)])
-    return Sentences(words, _blank(len(words)), _blank(len(words)), bounds, _blank(len(words)), np.arange(len(words)))
+    return Sentences(
+        words, _blank(len(words)), _blank(len(words)), bounds, _blank(len(words)), np.arange(len(words))
+    )
 
 
-def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False) -> Sentences:
+def from_batch(
+    batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False
+) -> Sentences:
     if not skip_malformed:
         batch.require_well_formed()
 
     def column(name: str) -> Column[str]:
-        return batch.column(name).map(lambda text: "" if text in UNTAGGED else composed(text)) if name else _blank(len(batch))
+        return (
+            batch.column(name).map(lambda text: "" if text in UNTAGGED else composed(text))
+            if name
+            else _blank(len(batch))
+        )
 
     words = batch.column(roles.word)
     if not all(map(str.isascii, words.values)):
         words = words.map(composed)
     further = {name: column(field_named(batch, name)) for name in extras}
     bounds = np.append(batch.starts, len(batch))
-    whole = Sentences(words, column(roles.tag), column(roles.lemma), bounds, _blank(len(batch), batch.file), batch.lines, further, roles)
+    whole = Sentences(
+        words,
+        column(roles.tag),
+        column(roles.lemma),
+        bounds,
+        _blank(len(batch), batch.file),
+        batch.lines,
+        further,
+        roles,
+    )
     return whole if batch.is_virtual is None else whole.take(batch.text_rows())
 
 
@@ -108,19 +131,33 @@ def concatenated(parts: Sequence[Sentences]) -> Sentences:
     offsets = np.cumsum([0, *map(len, parts)])
     return replace(
         parts[0],
-        **{name: joined([getattr(part, name) for part in parts]) for name in ("words", "tags", "lemmas", "files")},  # type: ignore[arg-type]
-        bounds=np.concatenate([*(part.bounds[:-1] + offset for part, offset in zip(parts, offsets, strict=False)), offsets[-1:]]),
+        **{
+            name: joined([getattr(part, name) for part in parts])
+            for name in ("words", "tags", "lemmas", "files")
+        },  # type: ignore[arg-type]
+        bounds=np.concatenate(
+            [*(part.bounds[:-1] + offset for part, offset in zip(parts, offsets, strict=False)), offsets[-1:]]
+        ),
         lines=np.concatenate([part.lines for part in parts]),
         extras={name: joined([part.extras[name] for part in parts]) for name in parts[0].extras},
     )
 
 
 def read_sentences(
-    paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None, extras: Sequence[str] = (), *, skip_malformed: bool = False
+    paths: Iterable[PathLike],
+    tagset: Tagset | None = None,
+    options: ReadOptions | None = None,
+    extras: Sequence[str] = (),
+    *,
+    skip_malformed: bool = False,
 ) -> Sentences:
     """Reads files and folders whole. With a tagset, the legal tags are all given in the first file's notation."""
     options = options or ReadOptions()
-    job = Job(options, partial(choose_roles, tagset=tagset, options=options), partial(from_batch, extras=extras, skip_malformed=skip_malformed))
+    job = Job(
+        options,
+        partial(choose_roles, tagset=tagset, options=options),
+        partial(from_batch, extras=extras, skip_malformed=skip_malformed),
+    )
     parts = [part for part in values_of(scan(find_files(paths)[0], job, "Reading")) if len(part)]
     for index, part in enumerate(parts):
         if tagset and part.roles.notation not in ("", parts[0].roles.notation):
@@ -135,10 +172,14 @@ def require_aligned(one: Sentences, other: Sentences) -> None:
     both = joined([one.words.take(slice(size)), other.words.take(slice(size))]).codes
     for row in np.flatnonzero(both[:size] != both[size:])[:1].tolist():
         here, there = one.place(row), other.place(row)
-        raise InputError(f"the words do not line up: {here} has '{here.word}' where {there} has '{there.word}'")
+        raise InputError(
+            f"the words do not line up: {here} has '{here.word}' where {there} has '{there.word}'"
+        )
     if len(one) != len(other):
         extra = (one if len(one) > size else other).place(size)
-        raise InputError(f"the words do not line up: the other file has ended where {extra} has '{extra.word}'")
+        raise InputError(
+            f"the words do not line up: the other file has ended where {extra} has '{extra.word}'"
+        )
 
 
 def respelt(tagset: Tagset, old: str | None, new: str | None, text: str) -> str:

@@ -21,7 +21,19 @@ from tagsetc.output import PathLike
 BLOCK = 1 << 21
 STANDARD_INPUT = "-"
 
-_SUFFIXES = {".conllu", ".conllup", ".conll", ".conllx", ".xml", ".folia", ".tei", ".tsv", ".csv", ".tab", ".txt"}
+_SUFFIXES = {
+    ".conllu",
+    ".conllup",
+    ".conll",
+    ".conllx",
+    ".xml",
+    ".folia",
+    ".tei",
+    ".tsv",
+    ".csv",
+    ".tab",
+    ".txt",
+}
 _SUFFIXES |= {".vrt", ".vert", ".tt", ".mbt", ".plk", ".tag", ".pos", ".out", ".frog"}
 _NO_CORPUS = re.compile(r"(readme|licen[cs]e|copying|changelog|stats)\b", re.IGNORECASE)
 
@@ -50,7 +62,9 @@ def find_files(paths: Iterable[PathLike]) -> tuple[list[str], list[str]]:
             found.append(path)
             continue
         n_before = len(found)
-        for folder, folders, names in os.walk(path, onerror=lambda error: found.append(error.filename), followlinks=True):
+        for folder, folders, names in os.walk(
+            path, onerror=lambda error: found.append(error.filename), followlinks=True
+        ):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for name in sorted(name for name in names if not name.startswith(".")):
                 is_corpus = suffix_of(name) in _SUFFIXES and not _NO_CORPUS.match(name)
@@ -71,7 +85,7 @@ def size_of(file: str) -> int:
 def _open(file: str) -> AbstractContextManager[IO[bytes]]:
     if file == STANDARD_INPUT:
         return nullcontext(sys.stdin.buffer)
-    return cast(IO[bytes], gzip.open(file)) if file.lower().endswith(".gz") else open(file, "rb")  # noqa: PTH123, SIM115
+    return cast(IO[bytes], gzip.open(file)) if file.lower().endswith(".gz") else open(file, "rb")  # noqa: PTH123
 
 
 def blocks(file: str) -> Iterator[bytes]:
@@ -94,7 +108,9 @@ def codec_of(encoding: str) -> codecs.CodecInfo:
     try:
         "".encode(encoding) or "a".encode(encoding)
     except LookupError:
-        raise TagsetcError(f"there is no encoding '{encoding}'; try utf-8, latin-1, cp1252 or utf-16") from None
+        raise TagsetcError(
+            f"there is no encoding '{encoding}'; try utf-8, latin-1, cp1252 or utf-16"
+        ) from None
     return codecs.lookup(encoding)
 
 
@@ -111,7 +127,9 @@ def as_utf8(file: str, source: Iterable[bytes], encoding: str) -> Iterator[bytes
 
 
 def undecodable(file: str, first_line: int, error: UnicodeError, encoding: str) -> ReadError:
-    line = first_line + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)
+    line = first_line + (
+        error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
+    )
     return ReadError(file, line, f"these bytes are not {encoding}; name the file's encoding with --encoding")
 
 

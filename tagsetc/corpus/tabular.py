@@ -9,7 +9,16 @@ from itertools import count
 import numpy as np
 
 from tagsetc.corpus.batch import UNTAGGED, Batch, Change, Fields
-from tagsetc.corpus.columns import PADDING, Column, Flags, Indices, intern_spans, joined, paired, splice, texts_at
+from tagsetc.corpus.columns import (
+    PADDING,
+    Column,
+    Flags,
+    Indices,
+    intern_spans,
+    joined,
+    paired,
+    splice,
+)
 from tagsetc.corpus.grid import Grid, make_grid, quoted_cell, unquoted
 from tagsetc.corpus.streams import Piece
 from tagsetc.spreadsheets import as_text, from_text
@@ -40,8 +49,16 @@ class Dialect:
 
     @property
     def endings(self) -> list[bytes]:
-        marked = [b"</s>\n", b"</s>\r\n", b"<utt>\n", b"<utt>\r\n"] if self.fields.format in ("vertical", "mbt") else []
-        blank = [b"\n" + self.separator.encode() * n + end for n in (0, max(1, self.width - 1)) for end in (b"\n", b"\r\n")]
+        marked = (
+            [b"</s>\n", b"</s>\r\n", b"<utt>\n", b"<utt>\r\n"]
+            if self.fields.format in ("vertical", "mbt")
+            else []
+        )
+        blank = [
+            b"\n" + self.separator.encode() * n + end
+            for n in (0, max(1, self.width - 1))
+            for end in (b"\n", b"\r\n")
+        ]
         return [*marked, *blank]
 
     def parse(self, piece: Piece) -> Batch:
@@ -55,7 +72,19 @@ class Dialect:
             records, is_virtual = _without_ranges(piece, grid, records, lines, malformed)
         sentences = np.cumsum(is_break).take(records)
         starts = np.flatnonzero(np.diff(sentences, prepend=-1))
-        batch = _TableBatch(piece.file, self.fields, piece.data, piece.first_line, lines.take(records), starts, is_virtual, sorted(malformed), dialect=self, grid=grid, records=records)
+        batch = _TableBatch(
+            piece.file,
+            self.fields,
+            piece.data,
+            piece.first_line,
+            lines.take(records),
+            starts,
+            is_virtual,
+            sorted(malformed),
+            dialect=self,
+            grid=grid,
+            records=records,
+        )
         return _split_units(batch) if self.fields.format == "frog" and b")_" in piece.data else batch
 
     def _sort_lines(self, piece: Piece, grid: Grid, lines: Indices) -> tuple[Flags, Flags, Flags | None]:
@@ -70,9 +99,13 @@ class Dialect:
             is_token &= lines > self.header_line
         if self.fields.format not in ("vertical", "mbt", "plk"):
             return is_token, is_break, None
-        is_closed = (text.take(grid.ends - 1) == ord(">")) & (grid.n_filled == 1) & (grid.ends - grid.starts > 2)
+        is_closed = (
+            (text.take(grid.ends - 1) == ord(">")) & (grid.n_filled == 1) & (grid.ends - grid.starts > 2)
+        )
         marked = np.flatnonzero((initial == ord("<")) & is_closed)
-        openings = intern_spans(piece.data, grid.starts[marked], np.minimum(grid.ends, grid.starts + 7)[marked])
+        openings = intern_spans(
+            piece.data, grid.starts[marked], np.minimum(grid.ends, grid.starts + 7)[marked]
+        )
         is_token[marked] = False
         is_break[marked[openings.where(_BOUNDARY.match)]] = True
         if self.fields.format != "plk":
@@ -84,7 +117,9 @@ class Dialect:
         """Reports the lines with the wrong number of fields, and takes them out of `is_token`."""
         if not self.width:
             return []
-        wrong = np.flatnonzero(is_token & (grid.n_filled != self.width if self.is_exact else grid.n_filled > self.width))
+        wrong = np.flatnonzero(
+            is_token & (grid.n_filled != self.width if self.is_exact else grid.n_filled > self.width)
+        )
         is_token[wrong] = False
         hint = " (fields are separated by tabs, and none is empty)" if self.is_exact else ""
         hint = f" (a field with a '{self.separator}' in it needs quotes)" if self.separator in ",;" else hint
@@ -105,7 +140,11 @@ def _without_ranges(
     text, starts = np.frombuffer(piece.data, np.uint8), grid.starts.take(records)
     lengths = grid.edges.take(grid.first.take(records) + 1) - starts
     # One or two digits are by far the commonest, and need no closer look.
-    is_plain = (lengths <= 2) & (text.take(starts) - np.uint8(48) < 10) & (text.take(starts + lengths - 1) - np.uint8(48) < 10)
+    is_plain = (
+        (lengths <= 2)
+        & (text.take(starts) - np.uint8(48) < 10)
+        & (text.take(starts + lengths - 1) - np.uint8(48) < 10)
+    )
     odd = np.flatnonzero(~is_plain)
     kinds = np.zeros(len(records), np.int8)
     kinds[odd] = intern_spans(piece.data, starts[odd], starts[odd] + lengths[odd]).array(_id_kind)
@@ -141,7 +180,9 @@ class SpanBatch(Batch):
 
     def _rewritten(self, changes: Sequence[Change]) -> bytes:
         starts, ends = zip(*(self._spans(change.field, change.rows) for change in changes), strict=True)
-        return splice(self.content, np.concatenate(starts), np.concatenate(ends), joined(self._written(changes)))
+        return splice(
+            self.content, np.concatenate(starts), np.concatenate(ends), joined(self._written(changes))
+        )
 
 
 @dataclass(kw_only=True)
@@ -167,7 +208,9 @@ class _TableBatch(SpanBatch):
 
     def sentence_id(self, first_row: int) -> str:
         start = self.grid.ends[self.records[first_row - 1]] if first_row else 0
-        found = _SENTENCE_ID.findall(self.data[start : self.grid.starts[self.records[first_row]]].removeprefix(b"\xef\xbb\xbf"))
+        found = _SENTENCE_ID.findall(
+            self.data[start : self.grid.starts[self.records[first_row]]].removeprefix(b"\xef\xbb\xbf")
+        )
         return b"".join(found[-1]).decode() if found else ""
 
     def _rewritten(self, changes: Sequence[Change]) -> bytes:
@@ -176,11 +219,15 @@ class _TableBatch(SpanBatch):
         if not titles or self.dialect.header_line < self.first_line:
             return content
         lines, at = content.split(b"\n", self.dialect.header_line), self.dialect.header_line - 1
-        added = "".join(self.dialect.separator + titles[index] for index in sorted(titles) if index >= self.dialect.width)
+        added = "".join(
+            self.dialect.separator + titles[index] for index in sorted(titles) if index >= self.dialect.width
+        )
         lines[at] = lines[at].rstrip(b"\r ") + added.encode() + b"\r" * lines[at].endswith(b"\r")
         return b"\n".join(lines)
 
-    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0) -> list[Change]:
+    def note_changes(
+        self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0
+    ) -> list[Change]:
         if self.fields.format == "frog":
             return super().note_changes(rows, notes)
         if not self.dialect.is_exact:
@@ -205,7 +252,9 @@ class _TableBatch(SpanBatch):
             lacking = np.maximum(self._index(change.field) + 1 - n_fields[change.rows], 0)
             if lacking.any():
                 n_fields[change.rows] += lacking
-                texts = paired(Column(range(lacking.max() + 1), lacking), texts).map(lambda pair: separator * pair[0] + pair[1])
+                texts = paired(Column(range(lacking.max() + 1), lacking), texts).map(
+                    lambda pair: separator * pair[0] + pair[1]
+                )
             written.append(texts.map(str.encode))
         return written
 
@@ -224,14 +273,18 @@ def _with_note(title: str, pair: tuple[str, str]) -> str:
 def _split_units(batch: _TableBatch) -> _TableBatch:
     """Gives each word of a multiword unit a row of its own."""
     starts, ends = batch._spans("tag", None)
-    sizes = intern_spans(batch.data, starts, ends).array(lambda tag: len(_UNIT_JOINT.findall(tag.encode())) + 1)
+    sizes = intern_spans(batch.data, starts, ends).array(
+        lambda tag: len(_UNIT_JOINT.findall(tag.encode())) + 1
+    )
     first_rows, spans = np.cumsum(sizes) - sizes, {}
     for name in ("word", "lemma", "tag"):
         starts, ends = batch._spans(name, None)
         spans[name] = starts.repeat(sizes), ends.repeat(sizes)
         for row in np.flatnonzero(sizes > 1).tolist():
             pattern = _UNIT_JOINT if name == "tag" else re.compile(b"_")
-            joints = np.array([match.start() for match in pattern.finditer(batch.data, starts[row], ends[row])])
+            joints = np.array(
+                [match.start() for match in pattern.finditer(batch.data, starts[row], ends[row])]
+            )
             if len(joints) == sizes[row] - 1:
                 spans[name][0][first_rows[row] + 1 : first_rows[row] + sizes[row]] = joints + 1
                 spans[name][1][first_rows[row] : first_rows[row] + sizes[row] - 1] = joints

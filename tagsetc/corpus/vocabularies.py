@@ -48,7 +48,9 @@ class Vocabulary:
 
     def add(self, values: Attributes) -> None:
         parser = self.parser
-        self.tokens.append(_new_token(Token, (values, parser.CurrentLineNumber, parser.CurrentByteIndex, self.sentence)))
+        self.tokens.append(
+            _new_token(Token, (values, parser.CurrentLineNumber, parser.CurrentByteIndex, self.sentence))
+        )
 
     def finished(self, *, is_last: bool) -> tuple[list[Token], list[int], int]:
         """Hands over the whole sentences so far: their tokens, their first rows, and the offset of what follows."""
@@ -86,7 +88,9 @@ class Vocabulary:
 
 
 class Alpino(Vocabulary):
-    fields = Fields("alpino", ("word", "lemma", "postag", "pos", "pt", "root"), {"postag": 0, "pos": 1}, lemma="lemma")
+    fields = Fields(
+        "alpino", ("word", "lemma", "postag", "pos", "pt", "root"), {"postag": 0, "pos": 1}, lemma="lemma"
+    )
 
     def start(self, name: str, attributes: Attributes) -> None:
         if "word" in attributes and name == "node":
@@ -100,7 +104,11 @@ class Alpino(Vocabulary):
         """A tree has its words in the order of its structure, so they are put back in that of the text."""
         tokens, starts, cut = super().finished(is_last=is_last)
         sentences = (tokens[start:end] for start, end in pairwise([*starts, len(tokens)]))
-        return list(chain.from_iterable(sorted(sentence, key=_position) for sentence in sentences)), starts, cut
+        return (
+            list(chain.from_iterable(sorted(sentence, key=_position) for sentence in sentences)),
+            starts,
+            cut,
+        )
 
     @classmethod
     def repeating(cls, keys: Sequence[str]) -> list[str]:
@@ -112,12 +120,29 @@ class Alpino(Vocabulary):
         text = with_attribute(text, field, new)
         if repeats and field == "postag" and "pt" in token.values:
             head, features = repeats.of(new)
-            for key, value in zip(cls.repeating(repeats.keys), [head.lower(), *map(features.get, repeats.keys)], strict=True):
+            for key, value in zip(
+                cls.repeating(repeats.keys), [head.lower(), *map(features.get, repeats.keys)], strict=True
+            ):
                 text = with_attribute(text, key, value) if key else text
         return text
 
 
-_ALPINO_OWN = {"pos", "case", "tense", "def", "gen", "num", "per", "wh", "id", "word", "lemma", "root", "rel", "cat"}
+_ALPINO_OWN = {
+    "pos",
+    "case",
+    "tense",
+    "def",
+    "gen",
+    "num",
+    "per",
+    "wh",
+    "id",
+    "word",
+    "lemma",
+    "root",
+    "rel",
+    "cat",
+}
 
 
 def _position(token: Token) -> int:
@@ -148,7 +173,10 @@ class Tei(Vocabulary):
         {"XPOS": 0, "ana": 1, "pos+msd": 2, "pos": 2, "msd": 3, "ctag": 4, "type": 5},
         lemma="lemma",
     )
-    _PARTS: ClassVar = {"XPOS": ("msd", re.compile(r"(?:^|\|)XPOS=([^|]*)")), "ana": ("ana", re.compile(r"^(?:#|\w+:(?=\w))?(.*)"))}
+    _PARTS: ClassVar = {
+        "XPOS": ("msd", re.compile(r"(?:^|\|)XPOS=([^|]*)")),
+        "ana": ("ana", re.compile(r"^(?:#|\w+:(?=\w))?(.*)")),
+    }
 
     def __init__(self, parser: XMLParserType) -> None:
         super().__init__(parser)
@@ -159,7 +187,12 @@ class Tei(Vocabulary):
         name = name.rpartition(":")[2] if ":" in name else name
         if name in ("w", "pc") or (name == "c" and not self.open and attributes.keys() & self.fields.tags):
             # A word that only wraps its parts, such as a contraction, carries no tag of its own.
-            if self.open and self.tokens and self.tokens[-1].values is self.open[-1] and not self.open[-1].keys() & self.fields.tags:
+            if (
+                self.open
+                and self.tokens
+                and self.tokens[-1].values is self.open[-1]
+                and not self.open[-1].keys() & self.fields.tags
+            ):
                 self.tokens.pop()
             self.add(attributes)
             self.open.append(attributes)
@@ -170,7 +203,9 @@ class Tei(Vocabulary):
     def end(self, name: str) -> None:
         if self.open and name.rpartition(":")[2] in ("w", "pc", "c"):
             values = self.open.pop()
-            values["word"] = values.get("norm", "") if self.open and "norm" in values else "".join(self.text).strip()
+            values["word"] = (
+                values.get("norm", "") if self.open and "norm" in values else "".join(self.text).strip()
+            )
             self.text.clear()
             if not self.open:
                 self.parser.CharacterDataHandler = None
@@ -180,7 +215,11 @@ class Tei(Vocabulary):
         if name not in cls._PARTS:
             return super().column(tokens, name)
         attribute, pattern = cls._PARTS[name]
-        return super().column(tokens, attribute).map(lambda text: match[1] if (match := pattern.search(text)) else "")
+        return (
+            super()
+            .column(tokens, attribute)
+            .map(lambda text: match[1] if (match := pattern.search(text)) else "")
+        )
 
     @classmethod
     def edited(cls, text: str, token: Token, field: str, new: str, repeats: Repeats | None) -> str:
@@ -188,7 +227,11 @@ class Tei(Vocabulary):
             field, pattern = cls._PARTS[field]
             old = token.values.get(field, "")
             match = pattern.search(old)
-            new = old[: match.start(1)] + new + old[match.end(1) :] if match else f"{old}|XPOS={new}".lstrip("|")
+            new = (
+                old[: match.start(1)] + new + old[match.end(1) :]
+                if match
+                else f"{old}|XPOS={new}".lstrip("|")
+            )
         return with_attribute(text, field, new)
 
 
@@ -196,7 +239,9 @@ class Folia(Vocabulary):
     """Alternatives, originals, suggestions and morphemes have annotations that are not the word's own."""
 
     fields = Fields("folia", ("word", "lemma", "pos"), {"pos": 0}, lemma="lemma")
-    _ASIDES = frozenset(["alt", "altlayers", "original", "suggestion", "morphology", "phonology", "foreign-data"])
+    _ASIDES = frozenset(
+        ["alt", "altlayers", "original", "suggestion", "morphology", "phonology", "foreign-data"]
+    )
 
     def __init__(self, parser: XMLParserType) -> None:
         super().__init__(parser)
@@ -225,7 +270,9 @@ class Folia(Vocabulary):
             values[name] = attributes.get("class", "")
             if name == "pos":
                 self.in_pos = True
-                self.tokens[-1] = _new_token(Token, (values, self.parser.CurrentLineNumber, *self.tokens[-1][2:]))
+                self.tokens[-1] = _new_token(
+                    Token, (values, self.parser.CurrentLineNumber, *self.tokens[-1][2:])
+                )
                 if "head" in attributes:
                     values["head"] = attributes["head"]
 
@@ -283,7 +330,9 @@ def _with_features(text: str, keys: Sequence[str], features: Mapping[str, str]) 
         return text
     kept = {match[2].lower(): match for match in old}
     new = "".join(
-        with_attribute(kept[key][0], "class", value, len(kept[key][1])) if key in kept else f'{old[0][1]}<feat class="{escaped(value)}" subset="{escaped(key)}"/>'
+        with_attribute(kept[key][0], "class", value, len(kept[key][1]))
+        if key in kept
+        else f'{old[0][1]}<feat class="{escaped(value)}" subset="{escaped(key)}"/>'
         for key, value in features.items()
     )
     between = "".join(text[one.end() : other.start()] for one, other in pairwise(old))

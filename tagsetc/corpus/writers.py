@@ -12,7 +12,13 @@ from tagsetc.corpus.tabular import with_note
 from tagsetc.spreadsheets import as_text
 
 WRITTEN_FORMATS = ("conllu", "tsv", "csv", "vertical")
-FORMAT_OF_SUFFIX = {".conllu": "conllu", ".tsv": "tsv", ".csv": "csv", ".vrt": "vertical", ".vert": "vertical"}
+FORMAT_OF_SUFFIX = {
+    ".conllu": "conllu",
+    ".tsv": "tsv",
+    ".csv": "csv",
+    ".vrt": "vertical",
+    ".vert": "vertical",
+}
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,25 @@ def written(tokens: Tokens, format_: str, *, is_start: bool) -> bytes:
     """`is_start` says that the file begins here, and so needs its header if the format has one."""
     if format_ == "conllu":
         return _conllu(tokens)
-    columns = {"word": tokens.words, "tag": tokens.spanning_tags or tokens.tags, "lemma": tokens.lemmas, **tokens.notes}
+    columns = {
+        "word": tokens.words,
+        "tag": tokens.spanning_tags or tokens.tags,
+        "lemma": tokens.lemmas,
+        **tokens.notes,
+    }
     named = {name: column for name, column in columns.items() if column is not None}
     if format_ == "vertical":
         cells = _cells(list(named.values()), "\t", lambda text: escape(_one_line(text), quote=False) or "_")
         return _lines(cells, tokens.bounds, b"<s>\n", b"</s>\n")
     separator = "," if format_ == "csv" else "\t"
     # A spreadsheet takes a quote at the start of a cell as quoting, in either format.
-    cells = _cells(list(named.values()), separator, lambda text: quoted_cell(as_text(_one_line(text)), separator) if format_ == "csv" else as_text(_one_line(text)))
+    cells = _cells(
+        list(named.values()),
+        separator,
+        lambda text: (
+            quoted_cell(as_text(_one_line(text)), separator) if format_ == "csv" else as_text(_one_line(text))
+        ),
+    )
     header = ("\ufeff" * (format_ == "csv") + separator.join(named) + "\n") * is_start
     return header.encode() + _lines(cells, tokens.bounds, b"", b"\n")
 
@@ -50,7 +67,10 @@ def _one_line(text: str) -> str:
 
 def _cells(columns: Sequence[Column[str]], separator: str, clean: Callable[[str], str]) -> list[Column[str]]:
     ends = [separator] * (len(columns) - 1) + ["\n"]
-    return [Column([clean(text) + end for text in column.values], column.codes) for column, end in zip(columns, ends, strict=True)]
+    return [
+        Column([clean(text) + end for text in column.values], column.codes)
+        for column, end in zip(columns, ends, strict=True)
+    ]
 
 
 def _conllu(tokens: Tokens) -> bytes:
@@ -66,8 +86,14 @@ def _conllu(tokens: Tokens) -> bytes:
     misc = blank
     for title, texts in tokens.notes.items():
         misc = with_note(misc, title, texts)
-    start = _cells([numbers, tokens.words, tokens.lemmas or blank, blank], "\t", lambda text: _one_line(text) or "_")[:-1]
-    end = _cells([paired(tokens.tags or blank, tokens.spanning_tags or blank).map(middle), misc], "\t", lambda text: text or "_")
+    start = _cells(
+        [numbers, tokens.words, tokens.lemmas or blank, blank], "\t", lambda text: _one_line(text) or "_"
+    )[:-1]
+    end = _cells(
+        [paired(tokens.tags or blank, tokens.spanning_tags or blank).map(middle), misc],
+        "\t",
+        lambda text: text or "_",
+    )
     return _lines([*start, *end], tokens.bounds, b"", b"\n")
 
 

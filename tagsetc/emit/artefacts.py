@@ -35,5 +35,9 @@ def artefacts(tagset: Tagset, tables: Sequence[MappingTable]) -> Mapping[str, st
     files = {name: emit(tagset) for name, emit in emitters.items()}
     for table in tables:
         stem = f"mappings/to-{table.route.target.name}"
-        files |= {f"{stem}.tsv": table.as_tsv(), f"{stem}.json": table.as_json(), f"{stem}.losses.txt": table.loss_report(everything=True)}
+        files |= {
+            f"{stem}.tsv": table.as_tsv(),
+            f"{stem}.json": table.as_json(),
+            f"{stem}.losses.txt": table.loss_report(everything=True),
+        }
     return files

@@ -16,7 +16,10 @@ def feature_object(tagset: Tagset, tag: Tag) -> dict[str, str | list[str]]:
 
 
 def tags_tsv(tagset: Tagset) -> str:
-    return tsv(["tag", "features", "id"], ([tagset.spell(tag), tagset.features(tag), tagset.entry(tag).id] for tag in tagset.tags()))
+    return tsv(
+        ["tag", "features", "id"],
+        ([tagset.spell(tag), tagset.features(tag), tagset.entry(tag).id] for tag in tagset.tags()),
+    )
 
 
 def tags_json(tagset: Tagset) -> str:
@@ -37,7 +40,12 @@ def tags_json(tagset: Tagset) -> str:
 def notations_tsv(tagset: Tagset) -> str:
     notations = tagset.corpus_notations
     rows = (
-        [tagset.spell(tag), tagset.entry(tag).id, *(notation.write(tag) for notation in notations[1:]), tagset.features(tag)]
+        [
+            tagset.spell(tag),
+            tagset.entry(tag).id,
+            *(notation.write(tag) for notation in notations[1:]),
+            tagset.features(tag),
+        ]
         for tag in tagset.tags()
     )
     return tsv(["tag", "id", *(notation.name for notation in notations[1:]), "features"], rows)

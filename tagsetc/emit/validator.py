@@ -52,12 +52,18 @@ def validator_source(tagset: Tagset) -> str:
         return _HEAD + name + _block("TAGS = frozenset([", map(repr, spellings), "])") + _LISTED + _MAIN
     reader = files("tagsetc.model").joinpath("reading.py").read_text(encoding="utf-8").split('"""', 2)[2]
     spelt = [notation for notation in notations if notation.ids is None or len(notation.ids) < tagset.size]
-    numbers, nodes = tagset.space.diagram.extract(layout.legal for notation in spelt for layout in notation.legal_layouts)
+    numbers, nodes = tagset.space.diagram.extract(
+        layout.legal for notation in spelt for layout in notation.legal_layouts
+    )
     size = len(tagset.space.edges)
     described = (
         f"({notation.form!r}, [{', '.join(f'Layout({numbers[layout.legal]}, {layout.entries!r}, {size})' for layout in notation.legal_layouts)}])"
         for notation in spelt
     )
     ids = [text for notation in notations for text in notation.by_id]
-    data = _block("NODES = [", map(repr, nodes), "]") + _block("NOTATIONS = [", described, "]") + f"IDS = frozenset({ids!r})\n"
+    data = (
+        _block("NODES = [", map(repr, nodes), "]")
+        + _block("NOTATIONS = [", described, "]")
+        + f"IDS = frozenset({ids!r})\n"
+    )
     return _HEAD + reader + "\n" + name + data + _READ + _MAIN

@@ -50,7 +50,9 @@ def draft_spec(counts: Mapping[str, int], examples: Mapping[str, str] | None = N
     if not tags:
         raise InputError("there are no tags to draft a spec from")
     if len(tags) > MOST_TAGS:
-        raise LimitError(f"{len(tags):,} different tags are past the limit of {MOST_TAGS:,}; is this the tag column?")
+        raise LimitError(
+            f"{len(tags):,} different tags are past the limit of {MOST_TAGS:,}; is this the tag column?"
+        )
     analysis = _analyse(tags, recognise(tags), counts)
     head = [
         f"## Drafted from the {counted(len(tags), 'tag')} attested in {origin or 'a list'}. It allows exactly those.",
@@ -96,17 +98,25 @@ def _analyse(tags: Sequence[str], form: Form, counts: Mapping[str, int]) -> _Ana
         for key, value in zip(keys[parts], parts.values, strict=True):
             frequencies.setdefault(key, Counter())[value] += counts.get(tag, 1)
     if len(frequencies) >= limits.VARIABLES:
-        raise LimitError(f"these tags need more than the limit of {limits.VARIABLES} attributes; is this the tag column?")
+        raise LimitError(
+            f"these tags need more than the limit of {limits.VARIABLES} attributes; is this the tag column?"
+        )
     names = _names(frequencies, form)
     root = next(name for name in ("POS", "HEAD", "POS-1") if name not in names.values())
     values = {root: list(dict.fromkeys(parts.head for parts in splits.values()))}
     by_head = {head: [parts for parts in splits.values() if parts.head == head] for head in values[root]}
-    orders = {head: _order([(parts, [names[key] for key in keys[parts]]) for parts in group], form) for head, group in by_head.items()}
+    orders = {
+        head: _order([(parts, [names[key] for key in keys[parts]]) for parts in group], form)
+        for head, group in by_head.items()
+    }
     by_name = {names[key]: seen for key, seen in frequencies.items()}
     for name in (name for order in orders.values() for name in order if name):
         values.setdefault(name, sorted(by_name[name]))
     features: dict[str, list[Features]] = {
-        head: [{names[key]: value for key, value in zip(keys[parts], parts.values, strict=True)} for parts in group]
+        head: [
+            {names[key]: value for key, value in zip(keys[parts], parts.values, strict=True)}
+            for parts in group
+        ]
         for head, group in by_head.items()
     }
     return _Analysis(form, root, values, features, orders)
@@ -134,7 +144,11 @@ def _out_of_order(splits: Mapping[str, Split]) -> Iterator[str]:
 def _order(group: Sequence[tuple[Split, list[str]]], form: Form) -> list[str | None]:
     if not form.filler:
         return list(_sorted([names for _, names in group]))
-    at = {int(position): name for parts, names in group for position, name in zip(parts.names, names, strict=True)}
+    at = {
+        int(position): name
+        for parts, names in group
+        for position, name in zip(parts.names, names, strict=True)
+    }
     return [at.get(position) for position in range(1, max(form.width, max(at, default=0) + 1))]
 
 
@@ -154,7 +168,14 @@ def _names(frequencies: Mapping[Hashable, Counter[str]], form: Form) -> dict[Has
 
 def _wrapped(statement: str) -> str:
     # A line may break after a comma, but not inside quotes, so the breaks are marked first.
-    lines = textwrap.wrap(statement.replace(" ", "\x00").replace("\x01", " "), 100, break_long_words=False, break_on_hyphens=False, expand_tabs=False, replace_whitespace=False)
+    lines = textwrap.wrap(
+        statement.replace(" ", "\x00").replace("\x01", " "),
+        100,
+        break_long_words=False,
+        break_on_hyphens=False,
+        expand_tabs=False,
+        replace_whitespace=False,
+    )
     return "\n".join(lines).replace("\x00", " ")
 
 
@@ -174,20 +195,27 @@ def _orders(analysis: _Analysis) -> Iterator[str]:
     for head, order in orders.items():
         if analysis.form.filler or order != [name for name in analysis.values if name in order]:
             condition = formal([Feature(analysis.root, head)] if head else [])
-            yield _wrapped(f"[order] {condition} ⇒ <{_commas([written(name) if name else '-' for name in order])}>")
+            yield _wrapped(
+                f"[order] {condition} ⇒ <{_commas([written(name) if name else '-' for name in order])}>"
+            )
 
 
 def _declarations(analysis: _Analysis, head: str) -> Iterator[str]:
     own, tags = Feature(analysis.root, (head,)), analysis.tags[head]
     for condition, given in regularities.declarations(tags, analysis.attributes(head)).items():
-        yield _wrapped(f"[D] {formal([own, *condition])} ⇒ <{_commas([written(name) + '?' * free for name, free in given])}>")
+        yield _wrapped(
+            f"[D] {formal([own, *condition])} ⇒ <{_commas([written(name) + '?' * free for name, free in given])}>"
+        )
 
 
 def _narrowing(analysis: _Analysis, head: str, loose: Tagset) -> list[str]:
     """The rules that take the declared tags of `head` down to the attested ones, or else a table."""
     own, tags, attributes = Feature(analysis.root, (head,)), analysis.tags[head], analysis.attributes(head)
     space = loose.space
-    used = {name: [value for value in analysis.values[name] if any(tag.get(name) == value for tag in tags)] for name in attributes}
+    used = {
+        name: [value for value in analysis.values[name] if any(tag.get(name) == value for tag in tags)]
+        for name in attributes
+    }
     space.diagram.renew()
     node = space.diagram.all_of([loose.declared, space.holds(own), *map(space.only, used, used.values())])
     rows = regularities.merged_rows(tags, attributes)
@@ -198,14 +226,22 @@ def _narrowing(analysis: _Analysis, head: str, loose: Tagset) -> list[str]:
         if found is not None:
             return [
                 *(
-                    _wrapped(f"[P] {formal([own])} ⇒ {written(name)} = {_commas([written(value) for value in values])}.")
+                    _wrapped(
+                        f"[P] {formal([own])} ⇒ {written(name)} = {_commas([written(value) for value in values])}."
+                    )
                     for name, values in used.items()
                     if values != analysis.values[name]
                 ),
-                *(f"[I] {formal([own, *condition])} ⇒ {formal([consequence])}" for condition, consequence in found),
+                *(
+                    f"[I] {formal([own, *condition])} ⇒ {formal([consequence])}"
+                    for condition, consequence in found
+                ),
             ]
     cells = sorted([sorted(cell) for cell in row] for row in rows)
-    lines = [" ".join("|".join(written(value) if value else "-" for value in cell) for cell in row) for row in cells]
+    lines = [
+        " ".join("|".join(written(value) if value else "-" for value in cell) for cell in row)
+        for row in cells
+    ]
     return [f"[table] {formal([own])}", " ".join(map(written, attributes)), *lines]
 
 

@@ -65,7 +65,9 @@ class _Groups:
             for value in sorted(values):
                 owners[value].append(group)
         scored = []
-        for (first, second), n_shared in Counter(p for groups in owners.values() for p in combinations(groups, 2)).items():
+        for (first, second), n_shared in Counter(
+            p for groups in owners.values() for p in combinations(groups, 2)
+        ).items():
             few, many = sorted((len(self.values[first]), len(self.values[second])))
             # One-letter codes are reused for unrelated values, so there more must be shared.
             if (n_shared > 2 and n_shared * 5 >= many * 4) if strict else n_shared * 2 > few:
@@ -84,14 +86,19 @@ def group_values(tags: Sequence[Split], form: Form) -> dict[Split, list[Hashable
         groups = _Groups(places)
         # A position that is empty in some tags still comes before the later ones.
         for head in dict.fromkeys(tag.head for tag in tags):
-            row = sorted({place for tag in tags if tag.head == head for place in places[tag]}, key=lambda p: int(str(p[1])))
+            row = sorted(
+                {place for tag in tags if tag.head == head for place in places[tag]},
+                key=lambda p: int(str(p[1])),
+            )
             for place, successor in pairwise(row):
                 groups.following[place][head].add(successor)
         groups.join_alike(strict=True)
     else:
         places = {tag: [(tag.head, *tag.values[: end + 1]) for end in range(len(tag.values))] for tag in tags}
         groups = _Groups(places)
-        _join_unnamed(groups, [(tag, index, place) for tag in tags for index, place in enumerate(places[tag])])
+        _join_unnamed(
+            groups, [(tag, index, place) for tag in tags for index, place in enumerate(places[tag])]
+        )
     return {tag: [groups.find(place) for place in row] for tag, row in places.items()}
 
 
@@ -106,7 +113,11 @@ def _join_unnamed(groups: _Groups, spots: Sequence[tuple[Split, int, _Place]]) -
     groups.join_alike(strict=False)
     groups.join_by((place[:-1], place) for _, _, place in spots)
     # A value that is still alone goes with the values that follow the same attribute.
-    after = [((groups.find(at[:-1]), tag.head, tag.values[index + 1 :] == ()), at) for tag, index, at in spots if index]
+    after = [
+        ((groups.find(at[:-1]), tag.head, tag.values[index + 1 :] == ()), at)
+        for tag, index, at in spots
+        if index
+    ]
     rivals: dict[Hashable, dict[_Place, None]] = defaultdict(dict)
     for context, place in after:
         rivals[context][groups.find(place)] = None

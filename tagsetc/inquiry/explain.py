@@ -57,12 +57,16 @@ def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
         following = list(_following(tagset, begun, diagnosis.features))
     forms = [notation.form for notation in tagset.corpus_notations]
     is_open = any(
-        subject.endswith(form.separator) or (form.closer and form.opener in subject and form.closer not in subject)
+        subject.endswith(form.separator)
+        or (form.closer and form.opener in subject and form.closer not in subject)
         for form in forms
     )
     if following and (is_open or _UNFINISHED.search(subject)):
         return Explanation("\n".join([f"{subject} is the start of a tag of {tagset.name}.", "", *following]))
-    lines = [f"{subject} is not a tag of {tagset.name}:", *(f"  - {breach.message}" for breach in diagnosis.breaches)]
+    lines = [
+        f"{subject} is not a tag of {tagset.name}:",
+        *(f"  - {breach.message}" for breach in diagnosis.breaches),
+    ]
     docs = dict.fromkeys(breach.rule for breach in diagnosis.breaches if breach.rule and breach.rule.doc)
     lines += [""] * bool(docs) + [f"{rule.name}: {' '.join(rule.doc.split())}" for rule in docs]
     if diagnosis.suggestions:
@@ -85,7 +89,9 @@ def _tag_lines(tagset: Tagset, tag: Tag) -> Iterator[str]:
         (f"  {attribute.name} = {value}", attribute.gloss, _described(attribute.values[value]))
         for attribute, value in attributes
     )
-    facts = [(f"  {name}:", notation.write(tag)) for name, notation in tagset.notations.items() if notation.stated]
+    facts = [
+        (f"  {name}:", notation.write(tag)) for name, notation in tagset.notations.items() if notation.stated
+    ]
     facts += [("  id:", entry.id), ("  examples:", "; ".join(entry.examples))]
     yield ""
     yield from table_lines(fact for fact in facts if fact[1])
@@ -107,14 +113,18 @@ def _statement_lines(tagset: Tagset, label: str) -> list[str]:
 
 def _rule_lines(tagset: Tagset, rule: rules.Rule) -> Iterator[str]:
     yield f"{rule.name}: {rule}"
-    yield from filter(None, [sentence(tagset, rule), rule.doc, f"({rule.span.source.path}:{rule.span.line})\n"])
+    yield from filter(
+        None, [sentence(tagset, rule), rule.doc, f"({rule.span.source.path}:{rule.span.line})\n"]
+    )
     if not isinstance(rule, rules.Constraint):
         verb = "adds" if isinstance(rule, rules.Exceptions) else "applies to"
         yield from _tag_list(tagset, f"It {verb}", tagset.space.diagram.both(rule.applies, tagset.inventory))
     elif removed := removed_by(tagset, rule):
         yield from _tag_list(tagset, "It removes", removed)
     elif removed := removed_by(tagset, rule, ignoring_tables=True):
-        yield from _tag_list(tagset, "It removes nothing that a table lists. Without the tables it would remove", removed)
+        yield from _tag_list(
+            tagset, "It removes nothing that a table lists. Without the tables it would remove", removed
+        )
     else:
         yield "It removes no tag that the other statements allow."
 
@@ -131,10 +141,16 @@ def _attribute_lines(tagset: Tagset, attribute: Attribute) -> Iterator[str]:
     yield from filter(None, [f"{attribute.name} {_described(attribute)}".strip(), attribute.doc])
     yield ""
     yield from table_lines(
-        (f"{'  ' * depth}{value.name}", _described(value), counted(tagset.count_with(attribute.name, value.name), "tag"))
+        (
+            f"{'  ' * depth}{value.name}",
+            _described(value),
+            counted(tagset.count_with(attribute.name, value.name), "tag"),
+        )
         for value, depth in attribute.outline()
     )
-    if givers := [rule.name for rule in tagset.of_kind(rules.Declaration) if attribute.name in rule.attributes]:
+    if givers := [
+        rule.name for rule in tagset.of_kind(rules.Declaration) if attribute.name in rule.attributes
+    ]:
         yield f"\nDeclared by {listing(givers, most=30)}."
 
 
@@ -146,7 +162,11 @@ def _following(tagset: Tagset, begun: Node, given: Sequence[tuple[str, str]]) ->
     used = space.used_values(node)
     entries = tagset.notation().layout(next(space.tags(node))).entries
     rows = [
-        (f"  {name}", ", ".join(values), "(not in all of these tags)" * bool(space.diagram.without(node, space.has(name))))
+        (
+            f"  {name}",
+            ", ".join(values),
+            "(not in all of these tags)" * bool(space.diagram.without(node, space.has(name))),
+        )
         for name, values in sorted(used.items(), key=lambda item: entries[item[0], item[1][0]])
         if name not in dict(given)
     ]

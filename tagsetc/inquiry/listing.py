@@ -19,11 +19,19 @@ def count_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) 
     """How many tags meet a condition. Nothing is listed, so there is no limit."""
     tagset = load(spec)
     diagram = tagset.space.diagram
-    return diagram.count(diagram.both(tagset.inventory, resolve_query(tagset.space, where))) if where else tagset.size
+    return (
+        diagram.count(diagram.both(tagset.inventory, resolve_query(tagset.space, where)))
+        if where
+        else tagset.size
+    )
 
 
 def list_tags(
-    spec: str | os.PathLike[str] | Tagset, where: str | None = None, notation: str | None = None, *, features: bool = False
+    spec: str | os.PathLike[str] | Tagset,
+    where: str | None = None,
+    notation: str | None = None,
+    *,
+    features: bool = False,
 ) -> Iterator[str]:
     """The spellings of the tags that meet a condition, with `features` each followed by a tab and `A=v|B=w`."""
     tagset = load(spec)

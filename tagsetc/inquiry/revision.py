@@ -49,7 +49,9 @@ class Revision:
     n_tokens: int | None
 
     def text(self) -> str:
-        lines = [f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."]
+        lines = [
+            f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."
+        ]
         sections = (
             ("added", "+", self.n_added, self.added),
             ("removed", "-", self.n_removed, self.removed),
@@ -62,7 +64,9 @@ class Revision:
         return "\n".join(lines)
 
     def _section(self, verb: str, sign: str, size: int, changes: list[Change]) -> Iterator[str]:
-        hits = f", in {counted(sum(change.n_tokens for change in changes), 'token')} of {self.n_tokens or 0:,}"
+        hits = (
+            f", in {counted(sum(change.n_tokens for change in changes), 'token')} of {self.n_tokens or 0:,}"
+        )
         yield f"\n{counted(size, 'tag')} {verb}{hits * (self.n_tokens is not None)}:"
         by_cause: dict[str, list[Change]] = {}
         for change in sorted(changes, key=lambda change: -change.n_tokens)[:_SHOWN]:
@@ -70,7 +74,8 @@ class Revision:
         for cause, group in by_cause.items():
             yield f"  {cause}"
             yield from table_lines(
-                (f"    {sign} {' → '.join(filter(None, [change.old, change.new]))}", self._hits(change)) for change in group
+                (f"    {sign} {' → '.join(filter(None, [change.old, change.new]))}", self._hits(change))
+                for change in group
             )
         if size > _SHOWN:
             yield f"  and {size - _SHOWN:,} more"
@@ -80,7 +85,9 @@ class Revision:
 
 
 def compare(
-    old: str | os.PathLike[str] | Tagset, new: str | os.PathLike[str] | Tagset, counts: Mapping[str, int] | None = None
+    old: str | os.PathLike[str] | Tagset,
+    new: str | os.PathLike[str] | Tagset,
+    counts: Mapping[str, int] | None = None,
 ) -> Revision:
     """The tags added, removed and respelt. `counts` has how often a corpus uses each spelling."""
     before, after = load(old), load(new)
@@ -92,19 +99,39 @@ def compare(
     back = {to: feature for feature, to in renamed.items()}
     hits: dict[Tag, int] = {}
     for text, count in (counts or {}).items():
-        tag = joint.in_order(map(renamed.__getitem__, before.find(text) or ())) or joint.in_order(after.find(text) or ())
+        tag = joint.in_order(map(renamed.__getitem__, before.find(text) or ())) or joint.in_order(
+            after.find(text) or ()
+        )
         hits[tag] = hits.get(tag, 0) + count
 
     def members(node: Node) -> Iterator[tuple[Tag, Tag, int]]:
-        found = [*(tag for tag in hits if joint.contains(node, tag)), *islice(joint.tags(node), limits.COMPARED_TAGS)]
-        return ((tuple(back.get(feature, feature) for feature in tag), tag, hits.get(tag, 0)) for tag in dict.fromkeys(found))
+        found = [
+            *(tag for tag in hits if joint.contains(node, tag)),
+            *islice(joint.tags(node), limits.COMPARED_TAGS),
+        ]
+        return (
+            (tuple(back.get(feature, feature) for feature in tag), tag, hits.get(tag, 0))
+            for tag in dict.fromkeys(found)
+        )
 
     gained, lost = diagram.without(now, was), diagram.without(was, now)
-    added = [Change("", after.spell(to), _cause(after, to, before, tag, "had"), n) for tag, to, n in members(gained)]
-    removed = [Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n) for tag, to, n in members(lost)]
-    respelt = [change for tag, to, n in members(diagram.both(was, now)) for change in _respelt(before, tag, after, to, n)]
+    added = [
+        Change("", after.spell(to), _cause(after, to, before, tag, "had"), n)
+        for tag, to, n in members(gained)
+    ]
+    removed = [
+        Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n)
+        for tag, to, n in members(lost)
+    ]
+    respelt = [
+        change
+        for tag, to, n in members(diagram.both(was, now))
+        for change in _respelt(before, tag, after, to, n)
+    ]
     n_tokens = None if counts is None else sum(counts.values())
-    return Revision(before, after, renamed, diagram.count(gained), diagram.count(lost), added, removed, respelt, n_tokens)
+    return Revision(
+        before, after, renamed, diagram.count(gained), diagram.count(lost), added, removed, respelt, n_tokens
+    )
 
 
 def _renaming(old: Tagset, new: Tagset) -> Renaming:
@@ -120,7 +147,10 @@ def _renaming(old: Tagset, new: Tagset) -> Renaming:
         if successor and successor.name != name and successor.values.keys().isdisjoint(attribute.values):
             successor = None
         values = pairs(list(attribute.values), list(successor.values)) if successor else {}
-        renamed |= {(name, value): ((successor or attribute).name, values.get(value, value)) for value in attribute.values}
+        renamed |= {
+            (name, value): ((successor or attribute).name, values.get(value, value))
+            for value in attribute.values
+        }
     return renamed
 
 
@@ -140,7 +170,11 @@ def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Node:
         joint.only(name, [value for value in attribute.values if (name, value) in known])
         for name, attribute in joint.attributes.items()
     ]
-    widened = {to for (name, _), (to, _) in renamed.items() if joint.attributes[to].several > tagset.attributes[name].several}
+    widened = {
+        to
+        for (name, _), (to, _) in renamed.items()
+        if joint.attributes[to].several > tagset.attributes[name].several
+    }
     moved = joint.transfer(tagset.inventory, tagset.space, renamed)
     return joint.diagram.all_of([moved, *unused, *map(joint.at_most_one, sorted(widened))])
 
@@ -153,13 +187,19 @@ def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, ver
         if (name, value) not in illegal_in.space.codes
     ]
     if unknown:
-        labels = dict.fromkeys(legal_in.statement_of(feature) for feature, to in zip(tag, counterpart, strict=True) if to not in illegal_in.space.codes)
+        labels = dict.fromkeys(
+            legal_in.statement_of(feature)
+            for feature, to in zip(tag, counterpart, strict=True)
+            if to not in illegal_in.space.codes
+        )
         return f"the {age} spec {verb} no {listing(dict.fromkeys(unknown), 'or')} (see {listing(labels)})"
     for rule in legal_in.of_kind(rules.Exceptions):
         if legal_in.space.contains(rule.applies, tag):
             return f"the {age} spec does not list it under {rule.name}"
     found = breaches(illegal_in.space, illegal_in.rules, illegal_in.space.in_order(counterpart))
-    return f"in the {age} spec " + ("; ".join(breach.message for breach in found) or "an attribute has only one value")
+    return f"in the {age} spec " + (
+        "; ".join(breach.message for breach in found) or "an attribute has only one value"
+    )
 
 
 def _respelt(old: Tagset, tag: Tag, new: Tagset, counterpart: Tag, n_tokens: int) -> Iterator[Change]:
@@ -169,6 +209,8 @@ def _respelt(old: Tagset, tag: Tag, new: Tagset, counterpart: Tag, n_tokens: int
             renames = [f"{a[1]} is now {b[1]}" for a, b in zip(tag, counterpart, strict=True) if a[1] != b[1]]
             reordered = [dict(zip(tag, counterpart, strict=True))[f] for f in old.notation(name).ordered(tag)]
             is_reordered = tuple(reordered) != new.notation(name).ordered(counterpart)
-            statement = "the order of the attributes" if is_reordered else "a [notation], a [spelling] or an id"
+            statement = (
+                "the order of the attributes" if is_reordered else "a [notation], a [spelling] or an id"
+            )
             yield Change(before, after, listing(renames) or f"{statement} has changed", n_tokens)
             return

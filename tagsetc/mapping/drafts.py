@@ -22,7 +22,9 @@ def header(source: Tagset, target: Tagset, path: PathLike) -> str:
 
     def reference(tagset: Tagset) -> str:
         key = spec_key(tagset)
-        return key if key == tagset.name else Path(os.path.relpath(key, Path(path).resolve().parent)).as_posix()
+        return (
+            key if key == tagset.name else Path(os.path.relpath(key, Path(path).resolve().parent)).as_posix()
+        )
 
     return f"[mapping] {written(reference(source))} ⇒ {written(reference(target))}"
 
@@ -36,7 +38,11 @@ def migration(revision: Revision, path: PathLike) -> str:
     old, new = revision.old, revision.new
     kept = [written(name) for name in old.attributes if name in new.attributes]
     lines = [f"## Migrates a corpus from {old.name} to {new.name}.", header(old, new, path), ""]
-    lines += textwrap.wrap(f"[keep] {', '.join(kept)}", 100, subsequent_indent="    ", break_on_hyphens=False) if kept else []
+    lines += (
+        textwrap.wrap(f"[keep] {', '.join(kept)}", 100, subsequent_indent="    ", break_on_hyphens=False)
+        if kept
+        else []
+    )
     removed = [old.parse(change.old) for change in revision.removed[:_MOST_UNDECIDED]]
     return "\n".join([*lines, *_carried_over(revision, removed), *_undecided(revision, removed)]) + "\n"
 
@@ -48,7 +54,10 @@ def _carried_over(revision: Revision, removed: list[Tag]) -> Iterator[str]:
     touched = old.space.diagram.any_of(old.space.one_of(name, [value]) for name, value in renamed)
     for index, tag in enumerate(tag for tag in old.tags(touched) if tag not in gone):
         successor = new.space.in_order(map(revision.renamed.__getitem__, tag))
-        yield "\n# These tags have a new name.\n" * (not index) + f"[M] {whole_tags(old, [tag])} ⇒ {whole_tags(new, [successor])}"
+        yield (
+            "\n# These tags have a new name.\n" * (not index)
+            + f"[M] {whole_tags(old, [tag])} ⇒ {whole_tags(new, [successor])}"
+        )
 
 
 def _undecided(revision: Revision, removed: list[Tag]) -> Iterator[str]:
@@ -57,8 +66,12 @@ def _undecided(revision: Revision, removed: list[Tag]) -> Iterator[str]:
         yield "\n# The new spec lacks these tags. Each rule has the nearest ones as candidates: keep the right one,"
         yield "# and remove the # before the rule. Until then the mapping does not compile."
     for tag, change in zip(removed, revision.removed, strict=False):
-        known = new.space.in_order(to for feature in tag if (to := revision.renamed[feature]) in new.space.codes)
+        known = new.space.in_order(
+            to for feature in tag if (to := revision.renamed[feature]) in new.space.codes
+        )
         head = revision.renamed[old.notation().head(tag)]
         near = nearest(new.space, dict(new.parts_of_speech).get(head, new.inventory), known)
-        yield f"\n# DECIDE: {change.cause}" + f" ({counted(change.n_tokens, 'token')})" * (revision.n_tokens is not None)
+        yield f"\n# DECIDE: {change.cause}" + f" ({counted(change.n_tokens, 'token')})" * (
+            revision.n_tokens is not None
+        )
         yield f"# [M] {whole_tags(old, [tag])} ⇒ {whole_tags(new, (found for _, found in near))}"

@@ -47,7 +47,10 @@ class LearnedMapping:
     def text(self) -> str:
         rows = [
             ("", "word", self.source.name),
-            ("information gain (bits)", *(f"{one.information_gain:.2f}" for one in (self.by_word, self.by_tag))),
+            (
+                "information gain (bits)",
+                *(f"{one.information_gain:.2f}" for one in (self.by_word, self.by_tag)),
+            ),
             ("gain ratio", *(f"{one.gain_ratio:.2f}" for one in (self.by_word, self.by_tag))),
             ("accuracy (%)", *(f"{100 * one.accuracy:.1f}" for one in (self.by_word, self.by_tag))),
         ]
@@ -60,12 +63,25 @@ class LearnedMapping:
         by_tag: dict[Tag, Counter[Tag]] = {}
         for (tag, translation), count in self.pairs.most_common():
             by_tag.setdefault(tag, Counter())[translation] = count
-        lines = [f"## Learned from {counted(self.pairs.total(), 'token')}. The counts follow each rule.", header(self.source, self.target, path)]
-        return "\n".join([*lines, *(line for head in self.source.parts_of_speech for line in self._rules(*head, by_tag))]) + "\n"
+        lines = [
+            f"## Learned from {counted(self.pairs.total(), 'token')}. The counts follow each rule.",
+            header(self.source, self.target, path),
+        ]
+        return (
+            "\n".join(
+                [
+                    *lines,
+                    *(line for head in self.source.parts_of_speech for line in self._rules(*head, by_tag)),
+                ]
+            )
+            + "\n"
+        )
 
     def _rules(self, head: tuple[str, str], node: int, by_tag: dict[Tag, Counter[Tag]]) -> Iterator[str]:
         space, condition = self.source.space, formal([Feature(head[0], head[1:])])
-        seen = sorted((tag for tag in by_tag if space.contains(node, tag)), key=lambda tag: -by_tag[tag].total())
+        seen = sorted(
+            (tag for tag in by_tag if space.contains(node, tag)), key=lambda tag: -by_tag[tag].total()
+        )
         yield ""
         if not seen:
             yield f'# DECIDE: the text has no such token.\n# [M] {condition} ⇒ <tag = "...">'
@@ -73,7 +89,9 @@ class LearnedMapping:
             yield "## For the tags that the text does not have."
             yield f"[M] {condition} ⇒ {whole_tags(self.target, [sum((by_tag[tag] for tag in seen), Counter[Tag]()).most_common(1)[0][0]])}"
         for tag in seen:
-            kept = {to: n for to, n in by_tag[tag].items() if n >= _SMALLEST_SHARE * by_tag[tag].total()} or dict(by_tag[tag].most_common(1))
+            kept = {
+                to: n for to, n in by_tag[tag].items() if n >= _SMALLEST_SHARE * by_tag[tag].total()
+            } or dict(by_tag[tag].most_common(1))
             yield f"[M] {whole_tags(self.source, [tag])} ⇒ {whole_tags(self.target, kept)}  # {', '.join(map(str, kept.values()))} of {by_tag[tag].total()}"
 
 
@@ -91,14 +109,33 @@ def learn_mapping(
     other = read_sentences(target_paths or paths, end, replace(options, column=target_column, notation=""))
     require_aligned(one, other)
     if not target_paths and one.roles.tag == other.roles.tag:
-        raise InputError(f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column")
-    old, new = (text.tags.map(tagset.notation(text.roles.notation or None).read_set) for text, tagset in ((one, start), (other, end)))
+        raise InputError(
+            f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column"
+        )
+    old, new = (
+        text.tags.map(tagset.notation(text.roles.notation or None).read_set)
+        for text, tagset in ((one, start), (other, end))
+    )
     rows = np.flatnonzero((old.array(len) == 1) & (new.array(len) == 1))
     if len(rows) < N_FOLDS:
-        raise InputError(f"only {counted(len(rows), 'token')} have a legal tag of both {start.name} and {end.name}")
+        raise InputError(
+            f"only {counted(len(rows), 'token')} have a legal tag of both {start.name} and {end.name}"
+        )
     old, new = old.take(rows), new.take(rows)
-    pairs = Counter({(tags[0], translations[0]): count for (tags, translations), count in paired(old, new).counts().items()})
-    return LearnedMapping(start, end, _measures(old.codes, new), _measures(one.words.codes[rows], new), pairs, len(one) - len(rows))
+    pairs = Counter(
+        {
+            (tags[0], translations[0]): count
+            for (tags, translations), count in paired(old, new).counts().items()
+        }
+    )
+    return LearnedMapping(
+        start,
+        end,
+        _measures(old.codes, new),
+        _measures(one.words.codes[rows], new),
+        pairs,
+        len(one) - len(rows),
+    )
 
 
 def _measures(feature: Indices, classes: Column[tuple[Tag, ...]]) -> Measures:
@@ -110,4 +147,6 @@ def _measures(feature: Indices, classes: Column[tuple[Tag, ...]]) -> Measures:
         keys = keys[np.argsort(counts, kind="stable")]
         likeliest[keys // width] = keys % width
         n_right += int((likeliest[feature] == classes.codes)[folds == fold].sum())
-    return Measures(information_gain(feature, classes.codes), gain_ratio(feature, classes.codes), n_right / len(feature))
+    return Measures(
+        information_gain(feature, classes.codes), gain_ratio(feature, classes.codes), n_right / len(feature)
+    )

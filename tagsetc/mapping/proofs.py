@@ -17,10 +17,17 @@ _MOST_REPORTED = 20
 def prove(relation: Relation, header: Span) -> Iterator[Diagnostic]:
     diagram = relation.diagram
     heads = {name for (name, _), _ in relation.target.parts_of_speech}
-    covered = diagram.any_of(where for name in sorted(heads) for rule, where in relation.deciding[name].items() if _names(rule, name))
+    covered = diagram.any_of(
+        where
+        for name in sorted(heads)
+        for rule, where in relation.deciding[name].items()
+        if _names(rule, name)
+    )
     if uncovered := diagram.without(relation.tokens, covered):
         hint = f"add a rule that gives {listing(sorted(heads), 'or')}"
-        yield Diagnostic("uncovered", f"no rule gives a part of speech to {_examples(relation, uncovered)}", header, hint)
+        yield Diagnostic(
+            "uncovered", f"no rule gives a part of speech to {_examples(relation, uncovered)}", header, hint
+        )
     yield from _conflicts(relation)
     mapped = diagram.project(relation.pairs, relation.variables(SOURCE, WORDS))
     yield from _illegal_targets(relation, diagram.without(diagram.both(relation.tokens, covered), mapped))
@@ -33,9 +40,19 @@ def _names(rule: Correspondence, attribute: str) -> bool:
 def _examples(relation: Relation, tokens: Node) -> str:
     space, diagram = relation.space, relation.diagram
     first = next(space.tags(tokens))
-    words = [f" with the {name[1:]} '{value}'" for name, value in first if name[0] == WORDS and value != OTHER]
-    tags = diagram.all_of([diagram.project(tokens, relation.variables(SOURCE)), *(diagram.complement(space.has(name)) for name in space.attributes if name[0] != SOURCE)])
-    some = [relation.source.spell(relation.side_of(SOURCE, tag)) for tag in islice(space.tags(tags), 1 if words else 3)]
+    words = [
+        f" with the {name[1:]} '{value}'" for name, value in first if name[0] == WORDS and value != OTHER
+    ]
+    tags = diagram.all_of(
+        [
+            diagram.project(tokens, relation.variables(SOURCE)),
+            *(diagram.complement(space.has(name)) for name in space.attributes if name[0] != SOURCE),
+        ]
+    )
+    some = [
+        relation.source.spell(relation.side_of(SOURCE, tag))
+        for tag in islice(space.tags(tags), 1 if words else 3)
+    ]
     size = diagram.count(tags)
     return (f"{counted(size, 'tag')}, such as " if size > len(some) else "") + listing(some) + "".join(words)
 
@@ -43,9 +60,16 @@ def _examples(relation: Relation, tokens: Node) -> str:
 def _conflicts(relation: Relation) -> Iterator[Diagnostic]:
     diagram, reported = relation.diagram, set()
     for name, deciding in relation.deciding.items():
-        given = {rule: rule.tags or [feature for feature in rule.gives if feature.attribute == name] for rule in deciding}
+        given = {
+            rule: rule.tags or [feature for feature in rule.gives if feature.attribute == name]
+            for rule in deciding
+        }
         for first, second in combinations(deciding, 2):
-            if given[first] == given[second] or (first, second) in reported or not relation.overlap(first, second):
+            if (
+                given[first] == given[second]
+                or (first, second) in reported
+                or not relation.overlap(first, second)
+            ):
                 continue
             if diagram.intersects(both := diagram.both(deciding[first], deciding[second]), relation.single):
                 both = diagram.both(both, relation.single)
@@ -61,15 +85,36 @@ def _illegal_targets(relation: Relation, tokens: Node) -> Iterator[Diagnostic]:
         if not tokens:
             return
         token = next(space.tags(diagram.both(tokens, relation.single) or tokens))
-        fired = [(name, rule, where) for name, deciding in relation.deciding.items() for rule, where in deciding.items() if space.contains(where, token)]
+        fired = [
+            (name, rule, where)
+            for name, deciding in relation.deciding.items()
+            for rule, where in deciding.items()
+            if space.contains(where, token)
+        ]
         alike = diagram.all_of([tokens, *(where for _, _, where in fired)])
-        features = [feature for name, rule, _ in fired for feature in rule.gives if feature.attribute == name and feature.values]
+        features = [
+            feature
+            for name, rule, _ in fired
+            for feature in rule.gives
+            if feature.attribute == name and feature.values
+        ]
         default = target.space.in_order((feature.attribute, feature.values[0]) for feature in features)
-        reasons = [breach.message for breach in breaches(target.space, target.rules, default) if breach.code != "missing-attribute"]
+        reasons = [
+            breach.message
+            for breach in breaches(target.space, target.rules, default)
+            if breach.code != "missing-attribute"
+        ]
         rules = list(dict.fromkeys(rule for _, rule, _ in fired))
         message = f"{_examples(relation, alike)} would become {formal(features)}, and no tag of {target.name} has that"
-        hint = "; ".join([*reasons, f"the features come from {listing(dict.fromkeys(rule.name for rule in rules))}"])
-        yield Diagnostic("illegal-target", message, max(rules, key=lambda rule: (not rule.is_kept, rule.span.start)).span, hint)
+        hint = "; ".join(
+            [*reasons, f"the features come from {listing(dict.fromkeys(rule.name for rule in rules))}"]
+        )
+        yield Diagnostic(
+            "illegal-target",
+            message,
+            max(rules, key=lambda rule: (not rule.is_kept, rule.span.start)).span,
+            hint,
+        )
         tokens = diagram.without(tokens, alike)
 
 
@@ -77,13 +122,34 @@ def dead_rules(relation: Relation, header: Span) -> Iterator[Diagnostic]:
     """Rules of the mapping's own file that never decide anything, or give what no target can have."""
     diagram = relation.diagram
     for rule in (rule for rule in relation.rules if not rule.is_kept and rule.span.source == header.source):
-        live = {f: where for f in rule.gives if diagram.intersects(where := relation.deciding[f.attribute][rule], relation.tokens)}
+        live = {
+            f: where
+            for f in rule.gives
+            if diagram.intersects(where := relation.deciding[f.attribute][rule], relation.tokens)
+        }
         if not diagram.intersects(relation.conditions[rule], relation.tokens):
-            yield Diagnostic("dead-rule", f"{rule.name} can never apply", rule.span, f"no tag of {relation.source.name} meets its condition", "warning")
+            yield Diagnostic(
+                "dead-rule",
+                f"{rule.name} can never apply",
+                rule.span,
+                f"no tag of {relation.source.name} meets its condition",
+                "warning",
+            )
         elif rule.gives and not live:
-            yield Diagnostic("dead-rule", f"{rule.name} never decides", rule.span, "more specific rules cover all its tags", "warning")
+            yield Diagnostic(
+                "dead-rule",
+                f"{rule.name} never decides",
+                rule.span,
+                "more specific rules cover all its tags",
+                "warning",
+            )
         for feature, where in live.items() if not rule.tags else ():
             given = relation.space.one_of(TARGET + feature.attribute, relation.values(rule, feature))
             if feature.values and not diagram.intersects(relation.pairs, diagram.both(where, given)):
                 message = f"{rule.name} gives {feature}, which none of its targets in {relation.target.name} can have"
-                yield Diagnostic("illegal-target", message, rule.span, "correct the rule, or the part of speech that these tags get")
+                yield Diagnostic(
+                    "illegal-target",
+                    message,
+                    rule.span,
+                    "correct the rule, or the part of speech that these tags get",
+                )

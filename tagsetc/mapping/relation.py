@@ -25,18 +25,30 @@ class Relation:
     def __init__(self, source: Tagset, target: Tagset, rules: Sequence[Correspondence]) -> None:
         self.source, self.target, self.rules = source, target, rules
         self.classes = {name: _word_classes(rules, name) for name in LEXICAL}
-        self.setting = {name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)] for name in target.attributes}
+        self.setting = {
+            name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)]
+            for name in target.attributes
+        }
         self.space = Space(self._attributes())
         self.diagram = diagram = self.space.diagram
         self._renamings = {
-            side: {(name, value): (side + name, value) for name, value in tagset.space.codes if (side + name, value) in self.space.codes}
+            side: {
+                (name, value): (side + name, value)
+                for name, value in tagset.space.codes
+                if (side + name, value) in self.space.codes
+            }
             for side, tagset in ((SOURCE, source), (TARGET, target))
         }
-        self.tokens = diagram.all_of([self.lift(SOURCE, source.inventory), *(self.space.has(WORDS + name) for name in LEXICAL)])
+        self.tokens = diagram.all_of(
+            [self.lift(SOURCE, source.inventory), *(self.space.has(WORDS + name) for name in LEXICAL)]
+        )
         self.conditions = {rule: self._condition(rule) for rule in rules}
         self.single = self._single_valued()
         self._narrower: dict[tuple[Correspondence, Correspondence], bool] = {}
-        self.deciding = {name: {rule: self._deciding(rule, rivals) for rule in rivals} for name, rivals in self.setting.items()}
+        self.deciding = {
+            name: {rule: self._deciding(rule, rivals) for rule in rivals}
+            for name, rivals in self.setting.items()
+        }
         self.constraints = {name: self._constraint(name) for name in target.attributes}
         self.legal = self.lift(TARGET, target.inventory)
         self.pairs = diagram.all_of([self.legal, *self.constraints.values()])
@@ -46,9 +58,16 @@ class Relation:
         follows the last attribute that its rules test. That keeps the diagram small."""
         source, target = self.source, self.target
         used, wanted = source.space.used_values(source.inventory), target.space.used_values(target.inventory)
-        required = {name for rule in target.of_kind(Declaration) for name in set(rule.attributes) - rule.optional}
+        required = {
+            name for rule in target.of_kind(Declaration) for name in set(rule.attributes) - rule.optional
+        }
         self.required = required | {target.space.root.name}
-        given = {(feature.attribute, value) for rule in self.rules for feature in rule.gives for value in feature.values}
+        given = {
+            (feature.attribute, value)
+            for rule in self.rules
+            for feature in rule.gives
+            for value in feature.values
+        }
         left = [_part(source.attributes[name], SOURCE, values) for name, values in used.items()]
         for name, classes in self.classes.items():
             blank = Value(OTHER, "", "", "", source.space.root.span, "", (), ())
@@ -59,8 +78,17 @@ class Relation:
         ranked = [(index, 0, attribute) for index, attribute in enumerate(left)]
         for name, values in wanted.items():
             attribute = target.attributes[name]
-            kept = [value for value in values if name in self.required or not attribute.several or (name, value) in given]
-            tested = [places.get(other, 0) for rule in self.setting[name] if not rule.tags for other in self._tested(rule)]
+            kept = [
+                value
+                for value in values
+                if name in self.required or not attribute.several or (name, value) in given
+            ]
+            tested = [
+                places.get(other, 0)
+                for rule in self.setting[name]
+                if not rule.tags
+                for other in self._tested(rule)
+            ]
             tested = [0] if name in leading else tested
             ranked += [(max(tested, default=len(left)), 1, _part(attribute, TARGET, kept))] if kept else []
         return (attribute for _, _, attribute in sorted(ranked, key=lambda item: item[:2]))
@@ -68,11 +96,16 @@ class Relation:
     def _tested(self, rule: Correspondence) -> list[str]:
         space = self.source.space
         variables = [space.diagram.nodes[node][0] for node in space.diagram.reachable([rule.applies])]
-        return [*(SOURCE + space.edges[at][1][0][0] for at in variables), *(WORDS + test.attribute for test in rule.lexical)]
+        return [
+            *(SOURCE + space.edges[at][1][0][0] for at in variables),
+            *(WORDS + test.attribute for test in rule.lexical),
+        ]
 
     def lift(self, side: str, node: Node) -> Node:
         """A set of source tags, or of target tags, in the joint space."""
-        return self.space.transfer(node, (self.source if side == SOURCE else self.target).space, self._renamings[side])
+        return self.space.transfer(
+            node, (self.source if side == SOURCE else self.target).space, self._renamings[side]
+        )
 
     def _condition(self, rule: Correspondence) -> Node:
         node = self.lift(SOURCE, rule.applies)
@@ -94,7 +127,9 @@ class Relation:
         if rule.is_kept or other.is_kept:
             return other.is_kept > rule.is_kept
         if (rule, other) not in self._narrower:
-            self._narrower[rule, other] = self.overlap(rule, other) and not self._exceeds(rule, other) and self._exceeds(other, rule)
+            self._narrower[rule, other] = (
+                self.overlap(rule, other) and not self._exceeds(rule, other) and self._exceeds(other, rule)
+            )
         return self._narrower[rule, other]
 
     def overlap(self, rule: Correspondence, other: Correspondence) -> bool:
@@ -103,17 +138,25 @@ class Relation:
         return diagram.intersects(self.source.inventory, diagram.both(rule.applies, other.applies))
 
     def _exceeds(self, rule: Correspondence, other: Correspondence) -> bool:
-        return self.diagram.intersects(self.tokens, self.diagram.without(self.conditions[rule], self.conditions[other]))
+        return self.diagram.intersects(
+            self.tokens, self.diagram.without(self.conditions[rule], self.conditions[other])
+        )
 
     def _deciding(self, rule: Correspondence, rivals: Sequence[Correspondence]) -> Node:
         """Where `rule` applies and no more specific one among `rivals` does."""
-        narrower = self.diagram.any_of(self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule))
+        narrower = self.diagram.any_of(
+            self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule)
+        )
         return self.diagram.without(self.conditions[rule], narrower)
 
     def values(self, rule: Correspondence, feature: Feature) -> list[str]:
         """The values that a feature of a rule admits: those that it names, and the finer ones."""
         attribute = self.target.attributes[feature.attribute]
-        named = feature.values if rule.is_kept or rule.tags or attribute.several else attribute.at_or_below(feature.values)
+        named = (
+            feature.values
+            if rule.is_kept or rule.tags or attribute.several
+            else attribute.at_or_below(feature.values)
+        )
         return [value for value in named if (TARGET + attribute.name, value) in self.space.codes]
 
     def _constraint(self, name: str) -> Node:
@@ -121,10 +164,20 @@ class Relation:
         giving = [rule for rule in self.target.of_kind(Declaration) if name in rule.attributes]
         declared = self.target.space.diagram.any_of
         is_root = name == self.target.space.root.name
-        required = EVERYTHING if is_root else self.lift(TARGET, declared(rule.applies for rule in giving if name not in rule.optional))
+        required = (
+            EVERYTHING
+            if is_root
+            else self.lift(TARGET, declared(rule.applies for rule in giving if name not in rule.optional))
+        )
         # An attribute that is optional throughout is left out of the tags that cannot have it.
-        licensed = EVERYTHING if name in self.required or not giving else self.lift(TARGET, declared(rule.applies for rule in giving))
-        admitting = dict.fromkeys(joint.values if joint else (), diagram.without(required, diagram.any_of(deciding.values())))
+        licensed = (
+            EVERYTHING
+            if name in self.required or not giving
+            else self.lift(TARGET, declared(rule.applies for rule in giving))
+        )
+        admitting = dict.fromkeys(
+            joint.values if joint else (), diagram.without(required, diagram.any_of(deciding.values()))
+        )
         parts = []
         for rule, where in deciding.items():
             for feature in (feature for feature in rule.gives if feature.attribute == name):
@@ -134,7 +187,10 @@ class Relation:
                     parts.append(diagram.implies(diagram.both(where, licensed), self._demand(joint, values)))
             if rule.tags and is_root:
                 parts.append(diagram.implies(where, self.lift(TARGET, self.target.space.exactly(rule.tags))))
-        parts += [diagram.implies(self.space.one_of(TARGET + name, [value]), where) for value, where in admitting.items()]
+        parts += [
+            diagram.implies(self.space.one_of(TARGET + name, [value]), where)
+            for value, where in admitting.items()
+        ]
         return diagram.both(self.tokens, diagram.all_of(parts))
 
     def _demand(self, attribute: Attribute | None, values: Sequence[str]) -> Node:
@@ -152,23 +208,43 @@ class Relation:
         if any(feature not in self._renamings[side] for feature in tag):
             return None
         features = [*map(self._renamings[side].__getitem__, tag)]
-        features += [(WORDS + name, self.classes[name].get(word, OTHER)) for name, word in zip(LEXICAL, words, strict=False)]
+        features += [
+            (WORDS + name, self.classes[name].get(word, OTHER))
+            for name, word in zip(LEXICAL, words, strict=False)
+        ]
         assignment = self.space.assignment(tuple(features))
         sides = side + WORDS * (len(features) > len(tag))
-        return {at: (assignment[at],) for name, variables in self.space.variables.items() if name[0] in sides for at in variables}
+        return {
+            at: (assignment[at],)
+            for name, variables in self.space.variables.items()
+            if name[0] in sides
+            for at in variables
+        }
 
     def side_of(self, side: str, joint: Tag) -> Tag:
         tagset = self.source if side == SOURCE else self.target
         return tagset.space.in_order((name[1:], value) for name, value in joint if name[0] == side)
 
     def variables(self, *sides: str) -> set[int]:
-        return {at for name, variables in self.space.variables.items() if name[0] in sides for at in variables}
+        return {
+            at for name, variables in self.space.variables.items() if name[0] in sides for at in variables
+        }
 
     def lexical_cases(self, rules: Iterable[Correspondence]) -> list[tuple[str, str]]:
         """A word and lemma for each way in which the tests of `rules` can turn out."""
         tests = [test for rule in rules for test in rule.lexical]
         words, lemmas = (
-            dict.fromkeys(["", *(self.classes[name][word] for test in tests if test.attribute == name for word in test.values)])
+            dict.fromkeys(
+                [
+                    "",
+                    *(
+                        self.classes[name][word]
+                        for test in tests
+                        if test.attribute == name
+                        for word in test.values
+                    ),
+                ]
+            )
             for name in LEXICAL
         )
         return list(product(words, lemmas))

@@ -53,7 +53,9 @@ class Route:
     steps: tuple[Step, ...]
 
     def __str__(self) -> str:
-        return " → ".join([self.source.name, *(step.target.name for step in self.steps[:-1]), self.target.name])
+        return " → ".join(
+            [self.source.name, *(step.target.name for step in self.steps[:-1]), self.target.name]
+        )
 
     def __reduce__(self) -> tuple[Callable[..., "Route"], tuple[object, ...]]:
         return _shared_route, (self.source, self.target, self.steps)
@@ -64,7 +66,10 @@ class Route:
 
     @cached_property
     def _named(self) -> tuple[set[str], set[str]]:
-        words, lemmas = ({word for mapping in self.forward for word in mapping.relation.classes[name]} for name in ("word", "lemma"))
+        words, lemmas = (
+            {word for mapping in self.forward for word in mapping.relation.classes[name]}
+            for name in ("word", "lemma")
+        )
         return words | self.target.example_tags.keys(), lemmas
 
     def word_key(self, word: str) -> str:
@@ -100,10 +105,16 @@ class Route:
         for step in self.steps:
             cases = [("", "")]
             if step.mapping and not step.is_reversed:
-                cases = step.mapping.relation.lexical_cases(rule for one in tags for rule in step.mapping.lexical_rules(one))
+                cases = step.mapping.relation.lexical_cases(
+                    rule for one in tags for rule in step.mapping.lexical_rules(one)
+                )
             found |= dict.fromkeys(cases)
             if step is not self.steps[-1]:
-                tags = list(dict.fromkeys(new for one in tags for case in cases for new in step.candidates(one, *case)))
+                tags = list(
+                    dict.fromkeys(
+                        new for one in tags for case in cases for new in step.candidates(one, *case)
+                    )
+                )
         return list(found)
 
     def fired(self, tag: Tag, word: str, lemma: str) -> tuple[str, ...]:
@@ -111,7 +122,9 @@ class Route:
         names: list[str] = []
         for step in self.steps:
             if step.mapping and not step.is_reversed:
-                names += [rule.name for rules in step.mapping.fired(tag, word, lemma).values() for rule in rules]
+                names += [
+                    rule.name for rules in step.mapping.fired(tag, word, lemma).values() for rule in rules
+                ]
             if step is self.steps[-1] or not (found := step.candidates(tag, word, lemma)):
                 break
             tag = found[0]
@@ -119,7 +132,9 @@ class Route:
 
     def all_candidates(self, tag: Tag) -> list[Tag]:
         """The candidates for `tag`, whatever the word."""
-        return list(dict.fromkeys(found for case in self.cases(tag) for found in self.keyed_candidates(tag, *case)))
+        return list(
+            dict.fromkeys(found for case in self.cases(tag) for found in self.keyed_candidates(tag, *case))
+        )
 
     def looks_at_word(self, tag: Tag) -> bool:
         if any(word for word, _ in self.cases(tag)):
@@ -161,7 +176,9 @@ def _header(name: str) -> Source:
     return Source(source.path, next(line for line in source.lines if line.startswith("[mapping]")))
 
 
-def _graph(own: Sequence[Tagset], mappings: Sequence[Mapping]) -> tuple["networkx.DiGraph[str]", dict[str, Tagset]]:
+def _graph(
+    own: Sequence[Tagset], mappings: Sequence[Mapping]
+) -> tuple["networkx.DiGraph[str]", dict[str, Tagset]]:
     import networkx
 
     graph: networkx.DiGraph[str] = networkx.DiGraph()
@@ -169,9 +186,13 @@ def _graph(own: Sequence[Tagset], mappings: Sequence[Mapping]) -> tuple["network
     known = {spec_key(tagset): tagset for tagset in ends}
     graph.add_nodes_from(known)
     for tagset in ends:
-        chain = [compile_stored(tagset.sources[:depth]) for depth in range(1, len(tagset.sources)) if spec_key(tagset) != tagset.name]
+        chain = [
+            compile_stored(tagset.sources[:depth])
+            for depth in range(1, len(tagset.sources))
+            if spec_key(tagset) != tagset.name
+        ]
         known = {spec_key(ancestor): ancestor for ancestor in chain} | known
-        for parent, child in pairwise(map(_key, [*chain, tagset])):
+        for parent, child in pairwise(map(spec_key, [*chain, tagset])):
             graph.add_edges_from([(parent, child), (child, parent)], weight=_SAME)
     for child in layers.bundled_specs():
         for parent in re.findall(r"(?m)^\[extends\] (\S+)", layers.find_source(child).text):
@@ -182,11 +203,19 @@ def _graph(own: Sequence[Tagset], mappings: Sequence[Mapping]) -> tuple["network
         if not graph.has_edge(target, source):
             graph.add_edge(target, source, weight=_REVERSED, mapping=mapping, is_reversed=True)
     for (source, target), mapping in declared.items():
-        graph.add_edge(source, target, weight=_DECLARED if isinstance(mapping, str) else 0, mapping=mapping, is_reversed=False)
+        graph.add_edge(
+            source,
+            target,
+            weight=_DECLARED if isinstance(mapping, str) else 0,
+            mapping=mapping,
+            is_reversed=False,
+        )
     return graph, known
 
 
-def find_route(source: PathLike | Tagset, target: PathLike | Tagset, mappings: Sequence[PathLike | Mapping] = ()) -> Route:
+def find_route(
+    source: PathLike | Tagset, target: PathLike | Tagset, mappings: Sequence[PathLike | Mapping] = ()
+) -> Route:
     """The shortest way between two specs, through the bundled mappings and `mappings`, which come first."""
     start, end = load(source), load(target)
     own = [mapping if isinstance(mapping, Mapping) else load_mapping(mapping) for mapping in mappings]
@@ -198,16 +227,29 @@ def find_route(source: PathLike | Tagset, target: PathLike | Tagset, mappings: S
 
     graph, known = _graph([start, end], own)
     if not networkx.has_path(graph, spec_key(start), spec_key(end)):
-        raise TagsetcError(f"no mapping leads from {start.name} to {end.name}; write one, and name it with --mapping")
+        raise TagsetcError(
+            f"no mapping leads from {start.name} to {end.name}; write one, and name it with --mapping"
+        )
     steps = []
     for here, there in pairwise(networkx.shortest_path(graph, spec_key(start), spec_key(end), "weight")):
         edge = graph.edges[here, there]
-        mapping = load_mapping(edge["mapping"]) if isinstance(edge.get("mapping"), str) else edge.get("mapping")
-        steps.append(Step(known.get(here) or load(here), known.get(there) or load(there), mapping, edge.get("is_reversed", False)))
+        mapping = (
+            load_mapping(edge["mapping"]) if isinstance(edge.get("mapping"), str) else edge.get("mapping")
+        )
+        steps.append(
+            Step(
+                known.get(here) or load(here),
+                known.get(there) or load(there),
+                mapping,
+                edge.get("is_reversed", False),
+            )
+        )
     for mapping in own:
         if all(step.mapping is not mapping for step in steps):
             between = f"{mapping.source.name} to {mapping.target.name}"
-            raise TagsetcError(f"{mapping.files[-1].path} maps {between}, which is not on the way from {start.name} to {end.name}")
+            raise TagsetcError(
+                f"{mapping.files[-1].path} maps {between}, which is not on the way from {start.name} to {end.name}"
+            )
     return _shared_route(start, end, tuple(steps))
 
 
@@ -218,7 +260,10 @@ def near_routes(tagset: Tagset, mappings: Sequence[PathLike | Mapping] = ()) -> 
     own = [mapping if isinstance(mapping, Mapping) else load_mapping(mapping) for mapping in mappings]
     graph, _ = _graph([tagset], own)
     related = graph.edge_subgraph((a, b) for a, b, weight in graph.edges(data="weight") if weight == _SAME)
-    family = {spec_key(tagset), *(networkx.descendants(related, spec_key(tagset)) if spec_key(tagset) in related else ())}
+    family = {
+        spec_key(tagset),
+        *(networkx.descendants(related, spec_key(tagset)) if spec_key(tagset) in related else ()),
+    }
     targets = {target for source, target in bundled_mappings() if source in family and target not in family}
     routes = [find_route(tagset, target) for target in sorted(targets)]
     return [*routes, *(find_route(tagset, mapping.target, [mapping]) for mapping in own)]

@@ -54,7 +54,13 @@ class RuleReader:
         if label.kind == "keep" and isinstance(body, nodes.Listing):
             yield from self._kept(body.names, span, doc)
         elif label.kind == "M" and isinstance(body, nodes.Implication):
-            rule = Correspondence(label.name or f"[M] at line {span.line}", span, doc, *self._tests(body.condition), *self._gives(body.consequence))
+            rule = Correspondence(
+                label.name or f"[M] at line {span.line}",
+                span,
+                doc,
+                *self._tests(body.condition),
+                *self._gives(body.consequence),
+            )
             if self.left.failures + self.right.failures == n_failures:
                 yield rule
 
@@ -63,7 +69,9 @@ class RuleReader:
             if (old := self.left.attribute(name)) and (new := self.right.attribute(name)):
                 for value in (value for value in old.values if value in new.values):
                     applies = self.source.space.one_of(old.name, [value])
-                    yield Correspondence("keep", span, doc, applies, (), (Feature(new.name, (value,)),), is_kept=True)
+                    yield Correspondence(
+                        "keep", span, doc, applies, (), (Feature(new.name, (value,)),), is_kept=True
+                    )
 
     def _tests(self, condition: nodes.Condition) -> tuple[Node, Condition]:
         space, applies, lexical = self.source.space, EVERYTHING, []
@@ -75,7 +83,9 @@ class RuleReader:
                 named = space.exactly(_tags(self.source, feature, self.left))
                 applies = (space.diagram.without if feature.negated else space.diagram.both)(applies, named)
             else:
-                lexical.append(Feature(name, tuple(fold(choice.text) for choice in feature.choices), feature.negated))
+                lexical.append(
+                    Feature(name, tuple(fold(choice.text) for choice in feature.choices), feature.negated)
+                )
         return applies, tuple(lexical)
 
     def _gives(self, consequence: nodes.Condition) -> tuple[Condition, tuple[Tag, ...]]:
@@ -84,17 +94,32 @@ class RuleReader:
             attribute = attributes.get(feature.attribute.text)
             if feature.negated or (attribute and attribute in seen and not attribute.several):
                 hint = "give each attribute once, with '='; list candidates with '|', the default first"
-                self.right.report("misplaced", "a mapping gives values, and cannot test them here", feature.attribute.span, hint)
+                self.right.report(
+                    "misplaced",
+                    "a mapping gives values, and cannot test them here",
+                    feature.attribute.span,
+                    hint,
+                )
             seen.add(attribute)
-        whole = [feature for feature in consequence if feature.attribute.text == WHOLE_TAG and WHOLE_TAG not in attributes]
+        whole = [
+            feature
+            for feature in consequence
+            if feature.attribute.text == WHOLE_TAG and WHOLE_TAG not in attributes
+        ]
         if not whole:
             return self.right.condition(consequence), ()
         if len(consequence) > 1:
-            self.right.report("misplaced", "a whole tag leaves no room for other features", whole[0].attribute.span)
+            self.right.report(
+                "misplaced", "a whole tag leaves no room for other features", whole[0].attribute.span
+            )
         tags = _tags(self.target, whole[0], self.right)
         each = [feature_values(tag) for tag in tags]
         gives = tuple(
-            Feature(name, tuple(dict.fromkeys(v for one in each for v in one.get(name, ()))), absent=any(name not in one for one in each))
+            Feature(
+                name,
+                tuple(dict.fromkeys(v for one in each for v in one.get(name, ()))),
+                absent=any(name not in one for one in each),
+            )
             for name in self.target.attributes
         )
         return gives, tags
@@ -103,5 +128,7 @@ class RuleReader:
 def _tags(tagset: Tagset, feature: nodes.Feature, resolver: Resolver) -> tuple[Tag, ...]:
     for text, span in feature.choices:
         if not tagset.find(text):
-            resolver.report("illegal-tag", f"this is not a tag of {tagset.name}: {diagnose(tagset, text).message}", span)
+            resolver.report(
+                "illegal-tag", f"this is not a tag of {tagset.name}: {diagnose(tagset, text).message}", span
+            )
     return tuple(dict.fromkeys(tag for choice in feature.choices if (tag := tagset.find(choice.text))))

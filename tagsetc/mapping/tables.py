@@ -36,7 +36,9 @@ class MappingTable:
     @cached_property
     def rows(self) -> list[Row]:
         if self.route.source.size > limits.BUILT_TAGS:
-            raise LimitError(f"{self.route.source.name} has more than the {limits.BUILT_TAGS:,} tags that a table can list")
+            raise LimitError(
+                f"{self.route.source.name} has more than the {limits.BUILT_TAGS:,} tags that a table can list"
+            )
         return [row for tag in self.route.source.tags() for row in self._rows_of(tag)]
 
     def _rows_of(self, tag: Tag) -> Iterator[Row]:
@@ -44,7 +46,9 @@ class MappingTable:
         for case in self.route.cases(tag):
             targets = self.route.keyed_candidates(tag, *case)
             if not any(case) or targets != general:
-                words = (self._words(name, key) for name, key in zip(("word", "lemma"), case, strict=True) if key)
+                words = (
+                    self._words(name, key) for name, key in zip(("word", "lemma"), case, strict=True) if key
+                )
                 yield Row(tag, ", ".join(words), targets, self.route.fired(tag, *case))
 
     def _words(self, name: str, key: str) -> str:
@@ -54,18 +58,34 @@ class MappingTable:
     def records(self) -> list[dict[str, object]]:
         source, target = self.route.source, self.route.target
         return [
-            {"tag": source.spell(row.tag), "when": row.when, "targets": list(map(target.spell, row.targets)), "rules": list(row.rules)}
+            {
+                "tag": source.spell(row.tag),
+                "when": row.when,
+                "targets": list(map(target.spell, row.targets)),
+                "rules": list(row.rules),
+            }
             for row in self.rows
         ]
 
     def as_json(self) -> str:
-        table = {"from": self.route.source.name, "to": self.route.target.name, "route": str(self.route), "rows": self.records()}
+        table = {
+            "from": self.route.source.name,
+            "to": self.route.target.name,
+            "route": str(self.route),
+            "rows": self.records(),
+        }
         return json.dumps(table, ensure_ascii=False, indent=1) + "\n"
 
     def as_tsv(self) -> str:
         source, target = self.route.source, self.route.target
         lines = (
-            [source.spell(row.tag), row.when, "".join(map(target.spell, row.targets[:1])), " ; ".join(map(target.spell, row.targets[1:])), " ".join(row.rules)]
+            [
+                source.spell(row.tag),
+                row.when,
+                "".join(map(target.spell, row.targets[:1])),
+                " ; ".join(map(target.spell, row.targets[1:])),
+                " ".join(row.rules),
+            ]
             for row in self.rows
         )
         return tsv(["tag", "when", "default", "other candidates", "rules"], lines)
@@ -83,7 +103,9 @@ class MappingTable:
     @cached_property
     def survivors(self) -> list[Tag]:
         """The tags that come back alone: no other tag has their default among its candidates."""
-        owners = Counter(target for target, _ in {(target, row.tag) for row in self.rows for target in row.targets})
+        owners = Counter(
+            target for target, _ in {(target, row.tag) for row in self.rows for target in row.targets}
+        )
         return [tag for tag, default in self.defaults.items() if owners[default] == 1]
 
     @cached_property
@@ -92,7 +114,12 @@ class MappingTable:
         groups: dict[Tag, list[Tag]] = {}
         for tag, default in self.defaults.items():
             groups.setdefault(default, []).append(tag)
-        return dict(sorted(((to, tags) for to, tags in groups.items() if tags[1:]), key=lambda item: -self._weight(item[1])))
+        return dict(
+            sorted(
+                ((to, tags) for to, tags in groups.items() if tags[1:]),
+                key=lambda item: -self._weight(item[1]),
+            )
+        )
 
     def _weight(self, tags: list[Tag]) -> int:
         return len(tags) if self.counts is None else sum(self.counts.get(tag, 0) for tag in tags)
@@ -102,14 +129,23 @@ class MappingTable:
         """For each attribute, the tags that merge with a tag that differs from them in nothing else."""
         lost: dict[str, list[Tag]] = {}
         for name in self.route.source.attributes:
-            keys = {tag: (default, tuple(f for f in tag if f[0] != name)) for tag, default in self.defaults.items()}
+            keys = {
+                tag: (default, tuple(f for f in tag if f[0] != name))
+                for tag, default in self.defaults.items()
+            }
             sizes = Counter(keys.values())
             lost[name] = [tag for tag, key in keys.items() if sizes[key] > 1]
-        return dict(sorted(((name, tags) for name, tags in lost.items() if tags), key=lambda item: -self._weight(item[1])))
+        return dict(
+            sorted(
+                ((name, tags) for name, tags in lost.items() if tags), key=lambda item: -self._weight(item[1])
+            )
+        )
 
     def _share(self, tags: list[Tag]) -> str:
         total = sum(self.counts.values()) if self.counts else 0
-        return counted(len(tags), "tag") + (f", {self._weight(tags) / total:.1%} of the tokens" if total else "")
+        return counted(len(tags), "tag") + (
+            f", {self._weight(tags) / total:.1%} of the tokens" if total else ""
+        )
 
     def loss_report(self, *, everything: bool = False) -> str:
         source, target, most = self.route.source, self.route.target, None if everything else _SHOWN
@@ -117,13 +153,24 @@ class MappingTable:
             f"{self.route}: {counted(source.size, 'tag')} become {len(set(self.defaults.values())):,}, with {self.mean_candidates:.2f} candidates each on average.",
             f"Surviving the round trip alone: {self._share(self.survivors)}.",
             *(f"  {source.spell(tag)}" for tag in self.survivors[:most]),
-            *[f"  and {len(self.survivors) - _SHOWN:,} more"] * (len(self.survivors[:most]) < len(self.survivors)),
+            *[f"  and {len(self.survivors) - _SHOWN:,} more"]
+            * (len(self.survivors[:most]) < len(self.survivors)),
         ]
         if uncovered := [row.tag for row in self.rows if not row.targets and not row.when]:
-            lines += ["", f"Without a counterpart: {self._share(uncovered)}: {listing(map(source.spell, uncovered))}."]
+            lines += [
+                "",
+                f"Without a counterpart: {self._share(uncovered)}: {listing(map(source.spell, uncovered))}.",
+            ]
         if self.merges:
-            lines += ["", "Distinctions that are lost:", *table_lines((f"  {name}", self._share(tags)) for name, tags in self.lost.items())]
+            lines += [
+                "",
+                "Distinctions that are lost:",
+                *table_lines((f"  {name}", self._share(tags)) for name, tags in self.lost.items()),
+            ]
             lines += ["", "Tags that merge:"]
         for default, tags in list(self.merges.items())[:most]:
-            lines += [f"  {target.spell(default)} ← {self._share(tags)}", f"    {listing(map(source.spell, tags), most=len(tags) if everything else 6)}"]
+            lines += [
+                f"  {target.spell(default)} ← {self._share(tags)}",
+                f"    {listing(map(source.spell, tags), most=len(tags) if everything else 6)}",
+            ]
         return "\n".join(lines) + "\n"

@@ -15,7 +15,9 @@ from tagsetc.model.reading import Tag
 Field = Callable[[Indices], Column[str]]
 
 
-def mapped(route: Route, notation: Notation, tags: Column[str], words: Field, lemmas: Field | None) -> Column[tuple[Tag, ...]]:
+def mapped(
+    route: Route, notation: Notation, tags: Column[str], words: Field, lemmas: Field | None
+) -> Column[tuple[Tag, ...]]:
     """Each token's candidates, the default first; none if its tag is missing, illegal or not covered."""
     rows = tags.where(lambda text: _looks_at(route, notation, text)[0])
     word_keys = _spread(words(rows).map(route.word_key), rows, len(tags))
@@ -41,4 +43,8 @@ def _looks_at(route: Route, notation: Notation, text: str) -> tuple[bool, bool]:
 
 @lru_cache(maxsize=200_000)
 def _candidates(route: Route, notation: Notation, text: str, word: str, lemma: str) -> tuple[Tag, ...]:
-    return tuple(dict.fromkeys(found for tag in notation.read_set(text) for found in route.keyed_candidates(tag, word, lemma)))
+    return tuple(
+        dict.fromkeys(
+            found for tag in notation.read_set(text) for found in route.keyed_candidates(tag, word, lemma)
+        )
+    )

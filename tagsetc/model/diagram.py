@@ -149,7 +149,11 @@ class Diagram:
                 return True
             seen.add(pair)
             (variable, lefts), (other, rights) = self.nodes[left], self.nodes[right]
-            pending += zip(lefts if variable <= other else repeat(left), rights if other <= variable else repeat(right), strict=False)
+            pending += zip(
+                lefts if variable <= other else repeat(left),
+                rights if other <= variable else repeat(right),
+                strict=False,
+            )
         return False
 
     def accepts(self, node: Node, assignment: Sequence[int]) -> bool:
@@ -179,7 +183,9 @@ class Diagram:
     def extract(self, roots: Iterable[Node]) -> tuple[dict[Node, int], list[tuple[int, tuple[int, ...]]]]:
         """A diagram of only these sets, as plain data: the new number of each node, and the nodes."""
         numbers = {node: number for number, node in enumerate([NOTHING, EVERYTHING, *self.reachable(roots)])}
-        return numbers, [(self.nodes[node][0], tuple(map(numbers.__getitem__, self.nodes[node][1]))) for node in numbers]
+        return numbers, [
+            (self.nodes[node][0], tuple(map(numbers.__getitem__, self.nodes[node][1]))) for node in numbers
+        ]
 
     def used_values(self, root: Node) -> list[set[int]]:
         """For each variable, the values that it has in some assignment of `root`."""

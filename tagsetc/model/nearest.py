@@ -14,7 +14,9 @@ _SLACK = 4
 _Changes = tuple[tuple[int, int], ...]
 
 
-def nearest(space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3) -> list[tuple[int, Tag]]:
+def nearest(
+    space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3
+) -> list[tuple[int, Tag]]:
     """Up to `n_tags` members of `root` with their distances, nearest first.
 
     Changing, adding or dropping a value is one step; it is a shorter one for the attributes in `blamed`.
@@ -41,7 +43,10 @@ def nearest(space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_
     for budget in (_SLACK, _CHANGE + _SLACK, 2 * _CHANGE + _SLACK, _CHANGE * len(start)) if root else ():
         if options := within(root, budget):
             return [
-                (cost, space.tag([dict(changes).get(variable, value) for variable, value in enumerate(start)]))
+                (
+                    cost,
+                    space.tag([dict(changes).get(variable, value) for variable, value in enumerate(start)]),
+                )
                 for cost, changes in options
                 if cost < options[0][0] + _SLACK - 1
             ]

@@ -23,7 +23,12 @@ _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 def _palette(scheme: str, preference: str, icon: str, action: str) -> dict[str, Any]:
     toggle = {"icon": f"material/{icon}", "name": action}
-    return {"scheme": scheme, "media": f"(prefers-color-scheme: {preference})", "primary": "indigo", "toggle": toggle}
+    return {
+        "scheme": scheme,
+        "media": f"(prefers-color-scheme: {preference})",
+        "primary": "indigo",
+        "toggle": toggle,
+    }
 
 
 def _config(title: str, pages: Sequence[Page]) -> dict[str, Any]:
@@ -49,13 +54,18 @@ def _config(title: str, pages: Sequence[Page]) -> dict[str, Any]:
             "font": False,
             "icon": {"logo": "material/tag-text"},
             "features": ["navigation.top"],
-            "palette": [_palette("default", "light", "weather-night", "Dark mode"), _palette("slate", "dark", "weather-sunny", "Light mode")],
+            "palette": [
+                _palette("default", "light", "weather-night", "Dark mode"),
+                _palette("slate", "dark", "weather-sunny", "Light mode"),
+            ],
         },
     }
 
 
 def _as_entities(text: str) -> str:
-    return "".join(character if character.isalnum() or character == " " else f"&#{ord(character)};" for character in text)
+    return "".join(
+        character if character.isalnum() or character == " " else f"&#{ord(character)};" for character in text
+    )
 
 
 def _markdown(page: Page) -> str:
@@ -75,12 +85,26 @@ def assemble(title: str, pages: Sequence[Page], extras: Mapping[str, bytes]) -> 
     with TemporaryDirectory() as name:
         root = Path(name)
         sources = {f"docs/{page.name}.md": _markdown(page) for page in pages}
-        for path, text in {**sources, "frame/main.html": _FRAME, "mkdocs.yml": yaml.dump(_config(title, pages), Dumper=_DUMPER)}.items():
+        for path, text in {
+            **sources,
+            "frame/main.html": _FRAME,
+            "mkdocs.yml": yaml.dump(_config(title, pages), Dumper=_DUMPER),
+        }.items():
             (root / path).parent.mkdir(exist_ok=True)
             (root / path).write_text(text, encoding="utf-8")
         logging.getLogger("mkdocs").setLevel(logging.ERROR)
         build(load_config(str(root / "mkdocs.yml")))
-        built = {path.relative_to(root / "site").as_posix(): path for path in sorted((root / "site").rglob("*")) if path.is_file()}
-        site = {name: path.read_bytes() for name, path in built.items() if not name.startswith(_UNUSED) and not name.endswith(".map")}
-    assets = {f"assets/{asset.name}": asset.read_bytes() for asset in files("tagsetc").joinpath("assets").iterdir()}
+        built = {
+            path.relative_to(root / "site").as_posix(): path
+            for path in sorted((root / "site").rglob("*"))
+            if path.is_file()
+        }
+        site = {
+            name: path.read_bytes()
+            for name, path in built.items()
+            if not name.startswith(_UNUSED) and not name.endswith(".map")
+        }
+    assets = {
+        f"assets/{asset.name}": asset.read_bytes() for asset in files("tagsetc").joinpath("assets").iterdir()
+    }
     return {**site, **assets, **extras, ".nojekyll": b""}

@@ -46,7 +46,11 @@ class Page:
 
 
 def _removed(manual: Manual, rule: rules.Rule) -> Node:
-    return effects.removed_by(manual.tagset, rule) if isinstance(rule, rules.Constraint) and not isinstance(rule, rules.Table) else 0
+    return (
+        effects.removed_by(manual.tagset, rule)
+        if isinstance(rule, rules.Constraint) and not isinstance(rule, rules.Table)
+        else 0
+    )
 
 
 def _link(manual: Manual, tag: Tag) -> Markup:
@@ -55,7 +59,9 @@ def _link(manual: Manual, tag: Tag) -> Markup:
 
 def _feature_link(manual: Manual, name: str, value: str) -> Markup:
     gloss = manual.tagset.attributes[name].values[value].gloss
-    return Markup('<a href="{}" title="{}">{}&nbsp;=&nbsp;{}</a>').format(manual.attribute_url(name, value), gloss, name, value)
+    return Markup('<a href="{}" title="{}">{}&nbsp;=&nbsp;{}</a>').format(
+        manual.attribute_url(name, value), gloss, name, value
+    )
 
 
 def _rule_link(manual: Manual, rule: rules.Rule) -> Markup:
@@ -63,12 +69,16 @@ def _rule_link(manual: Manual, rule: rules.Rule) -> Markup:
 
 
 def _example(text: str) -> Markup:
-    before, word, after = match.groups() if (match := re.fullmatch(r"(.*?)\[(.+?)\](.*)", text)) else ("", text, "")
+    before, word, after = (
+        match.groups() if (match := re.fullmatch(r"(.*?)\[(.+?)\](.*)", text)) else ("", text, "")
+    )
     return Markup("<i>{}<b>{}</b>{}</i>").format(before, word, after)
 
 
 def _source_html(text: str, number: int) -> Markup:
-    return Markup(highlight(text, TagsetLexer(stripnl=False), HtmlFormatter(linespans=f"L{number}", wrapcode=True)))
+    return Markup(
+        highlight(text, TagsetLexer(stripnl=False), HtmlFormatter(linespans=f"L{number}", wrapcode=True))
+    )
 
 
 def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str]) -> Iterator[Page]:
@@ -87,7 +97,13 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         "licensing": partial(effects.licensing, tagset),
         "neighbours": lambda tag: list(islice(effects.neighbours(tagset, tag), _MOST_NEIGHBOURS)),
         "size": tagset.space.diagram.count,
-        **{"anchor": anchor, "example": _example, "plain_name": plain_name, "figures": figures, "source_html": _source_html},
+        **{
+            "anchor": anchor,
+            "example": _example,
+            "plain_name": plain_name,
+            "figures": figures,
+            "source_html": _source_html,
+        },
     }
 
     def page(template: str, name: str, title: str, section: str | None, **values: Any) -> Page:
@@ -100,17 +116,45 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
     yield from (Page(guide.name, guide.title, "Guidelines", guide.body) for guide in guides)
     for part in parts:
         own = [rule for rule in tagset.rules if tagset.space.diagram.intersects(rule.applies, part.node)]
-        yield page("part", f"pos-{part.slug}", part.title, "Parts of speech", part=part, rules=own, paradigms=list(paradigms(tagset, part.feature, part.tags)))
+        yield page(
+            "part",
+            f"pos-{part.slug}",
+            part.title,
+            "Parts of speech",
+            part=part,
+            rules=own,
+            paradigms=list(paradigms(tagset, part.feature, part.tags)),
+        )
         yield page("tags", f"tags-{part.slug}", f"Tags of {part.title}", None, part=part)
     used = tagset.space.used_values(tagset.inventory)
     for name, attribute in tagset.attributes.items():
-        own = [rule for rule in tagset.rules if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))]
+        own = [
+            rule
+            for rule in tagset.rules
+            if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))
+        ]
         section = "Attributes" if name in used else None
-        yield page("attribute", f"attribute-{manual.attribute_slugs[name]}", name, section, attribute=attribute, rules=own, used=used.get(name, []))
+        yield page(
+            "attribute",
+            f"attribute-{manual.attribute_slugs[name]}",
+            name,
+            section,
+            attribute=attribute,
+            rules=own,
+            used=used.get(name, []),
+        )
     yield page("rules", "rules", "Rules", "")
     if manual.usage.n_tokens:
         yield page("words", "words", "Ambiguous words", "")
-    for table, slug in zip(manual.tables, slugs([table.route.target.name for table in manual.tables]), strict=True):
+    for table, slug in zip(
+        manual.tables, slugs([table.route.target.name for table in manual.tables]), strict=True
+    ):
         yield page("mapping", f"mapping-{slug}", f"To {table.route.target.name}", "Mappings", table=table)
-    yield page("source", "source", "Source", "", sources=[(Path(source.path).name, source.text) for source in tagset.sources])
+    yield page(
+        "source",
+        "source",
+        "Source",
+        "",
+        sources=[(Path(source.path).name, source.text) for source in tagset.sources],
+    )
     yield page("downloads", "downloads", "Downloads", "", downloads=downloads)

@@ -53,7 +53,11 @@ def _laid_out(rows: Sequence[tuple[int, Sequence[Chip]]]) -> Figure:
 def value_figure(manual: Manual, attribute: Attribute) -> Figure:
     rows: list[tuple[int, Sequence[Chip]]] = [(0, [Chip(attribute.name, "", "attribute")])]
     for value, depth in attribute.outline():
-        chip = Chip(value.name, manual.attribute_url(attribute.name, value.name), "head" if value.children else "condition")
+        chip = Chip(
+            value.name,
+            manual.attribute_url(attribute.name, value.name),
+            "head" if value.children else "condition",
+        )
         rows.append((depth, [chip, Chip(value.gloss, "", "plain")] if value.gloss else [chip]))
     return _laid_out(rows)
 
@@ -65,7 +69,9 @@ def definition_figure(manual: Manual, parts: Sequence[Part]) -> Figure:
 
 def declarations_of(manual: Manual, part: Part) -> list[Declaration]:
     diagram = manual.tagset.space.diagram
-    return [rule for rule in manual.tagset.of_kind(Declaration) if diagram.intersects(rule.applies, part.node)]
+    return [
+        rule for rule in manual.tagset.of_kind(Declaration) if diagram.intersects(rule.applies, part.node)
+    ]
 
 
 def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]]]:
@@ -75,18 +81,37 @@ def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]
 
     def chips(rule: Declaration) -> list[Chip]:
         names = (name for name in rule.attributes if name != part.feature[0] and name in used)
-        return [Chip(name + "?" * (name in rule.optional), manual.attribute_url(name), "attribute") for name in names]
+        return [
+            Chip(name + "?" * (name in rule.optional), manual.attribute_url(name), "attribute")
+            for name in names
+        ]
 
     pending = declarations_of(manual, part)
-    tests = {rule: [f for f in rule.condition if space.diagram.without(regular, space.holds(f))] for rule in pending}
+    tests = {
+        rule: [f for f in rule.condition if space.diagram.without(regular, space.holds(f))]
+        for rule in pending
+    }
     general = [rule for rule in pending if not tests[rule]]
-    yield 0, [Chip(part.title, f"pos-{part.slug}.html", "head"), *dict.fromkeys(chip for rule in general for chip in chips(rule))]
+    yield (
+        0,
+        [
+            Chip(part.title, f"pos-{part.slug}.html", "head"),
+            *dict.fromkeys(chip for rule in general for chip in chips(rule)),
+        ],
+    )
 
     def below(known: set[str], depth: int) -> Iterator[tuple[int, Sequence[Chip]]]:
-        ready = [rule for rule in pending if tests[rule] and all(feature.attribute in known for feature in tests[rule])]
+        ready = [
+            rule
+            for rule in pending
+            if tests[rule] and all(feature.attribute in known for feature in tests[rule])
+        ]
         pending[:] = [rule for rule in pending if rule not in ready]
         for rule in ready:
-            yield depth, [Chip(", ".join(map(str, tests[rule])), manual.rule_url(rule), "condition"), *chips(rule)]
+            yield (
+                depth,
+                [Chip(", ".join(map(str, tests[rule])), manual.rule_url(rule), "condition"), *chips(rule)],
+            )
             yield from below(known | set(rule.attributes), depth + 1)
 
     yield from below({space.root.name, *(name for rule in general for name in rule.attributes)}, 1)

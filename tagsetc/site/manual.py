@@ -41,7 +41,10 @@ def slugs(names: Sequence[str]) -> list[str]:
     """File names that differ even where letter case does not count. One changes only if its name gets a twin."""
     folded = [name.lower() for name in names]
     return [
-        name if re.fullmatch(r"[A-Za-z0-9][\w-]{0,60}", name, re.ASCII) and folded.count(name.lower()) == 1 and name.lower() not in ("index", "readme", "aux", "con", "nul", "prn")
+        name
+        if re.fullmatch(r"[A-Za-z0-9][\w-]{0,60}", name, re.ASCII)
+        and folded.count(name.lower()) == 1
+        and name.lower() not in ("index", "readme", "aux", "con", "nul", "prn")
         else f"{re.sub(r'[^A-Za-z0-9]', '', name)[:40]}_{crc32(name.encode()):08x}".lstrip("_")
         for name in names
     ]
@@ -69,7 +72,11 @@ class Manual:
     @cached_property
     def spellings(self) -> dict[Tag, str]:
         attested = (tag for tag, _ in self.usage.counts.most_common())
-        tags = self.tagset.tags() if self.is_complete else islice([*self.tagset.entries, *attested], limits.SITE_TAGS)
+        tags = (
+            self.tagset.tags()
+            if self.is_complete
+            else islice([*self.tagset.entries, *attested], limits.SITE_TAGS)
+        )
         return {tag: self.tagset.spell(tag) for tag in tags}
 
     @cached_property
@@ -84,8 +91,18 @@ class Manual:
             members.setdefault(head, []).append(tag)
         spellings = [notation.head_spelling(node) for _, node in tagset.parts_of_speech]
         return {
-            head: Part(head, spelling, tagset.attributes[head[0]].values[head[1]], node, tagset.space.diagram.count(node), members.get(head, []), slug)
-            for (head, node), spelling, slug in zip(tagset.parts_of_speech, spellings, slugs(spellings), strict=True)
+            head: Part(
+                head,
+                spelling,
+                tagset.attributes[head[0]].values[head[1]],
+                node,
+                tagset.space.diagram.count(node),
+                members.get(head, []),
+                slug,
+            )
+            for (head, node), spelling, slug in zip(
+                tagset.parts_of_speech, spellings, slugs(spellings), strict=True
+            )
         }
 
     @cached_property
@@ -125,4 +142,6 @@ class Manual:
 
     def frequency(self, *features: tuple[str, str]) -> int:
         """How many tokens have one of `features`."""
-        return sum(count for tag, count in self.usage.counts.items() if any(feature in tag for feature in features))
+        return sum(
+            count for tag, count in self.usage.counts.items() if any(feature in tag for feature in features)
+        )

@@ -55,7 +55,10 @@ class Prose:
     def _rendered(self, tokens: Sequence[Token], shown: Sequence[str] = ()) -> Markup:
         for token in (child for token in tokens for child in token.children or ()):
             if token.type == "code_inline" and (url := self._url(token.content)):
-                token.type, token.content = "html_inline", f'<a href="{escape(url)}"><code>{escape(token.content)}</code></a>'
+                token.type, token.content = (
+                    "html_inline",
+                    f'<a href="{escape(url)}"><code>{escape(token.content)}</code></a>',
+                )
             elif token.type == "image" and token.attrs["src"] not in shown:
                 # Showing it would be a request to another host.
                 token.type, token.content = "html_inline", escape(token.content)
@@ -72,7 +75,10 @@ class Prose:
         paths = sorted(folder.glob("*.md"))
         if not paths:
             raise TagsetcError(f"{folder} is not a folder with Markdown (.md) files")
-        names = {path.name: f"guide-{slug}" for path, slug in zip(paths, slugs([path.stem for path in paths]), strict=True)}
+        names = {
+            path.name: f"guide-{slug}"
+            for path, slug in zip(paths, slugs([path.stem for path in paths]), strict=True)
+        }
         parsed = [(source := read_source(path), self._parser.parse(source.text)) for path in paths]
         if mistakes := [found for source, tokens in parsed for found in self._mistakes(source, tokens)]:
             raise SpecError(mistakes)
@@ -87,9 +93,16 @@ class Prose:
                 at = start
                 if not self._url(text) and text not in self.manual.tagset and self._looks_like_tag(text):
                     diagnosis = diagnose(self.manual.tagset, text)
-                    hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}; " * bool(diagnosis.suggestions)
+                    hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}; " * bool(
+                        diagnosis.suggestions
+                    )
                     hint += "to show a wrong tag on purpose, put * before it"
-                    yield Diagnostic("illegal-tag", f"this is not a tag: {diagnosis.message}", Span(source, start, start + len(text)), hint)
+                    yield Diagnostic(
+                        "illegal-tag",
+                        f"this is not a tag: {diagnosis.message}",
+                        Span(source, start, start + len(text)),
+                        hint,
+                    )
 
     def _looks_like_tag(self, text: str) -> bool:
         """Whether `text` starts as a tag does, and has more than its part of speech."""
@@ -98,7 +111,11 @@ class Prose:
             if notation.ids is not None:
                 looks = text.isupper() and bool(diagnose(tagset, text, notation).suggestions)
             elif notation.form.filler:
-                looks = " " not in text and len(text) > max(2, notation.form.width - 3) and len(diagnose(tagset, text, notation).features) * 2 > len(text.replace("-", ""))
+                looks = (
+                    " " not in text
+                    and len(text) > max(2, notation.form.width - 3)
+                    and len(diagnose(tagset, text, notation).features) * 2 > len(text.replace("-", ""))
+                )
             else:
                 looks = text.partition(notation.form.opener)[0] in self._urls and notation.form.opener in text
             if looks and not text.endswith(("...", "…", "...)", "…)")):
@@ -122,4 +139,9 @@ class Prose:
                 child.attrs["src"] = name = f"assets/{names[path.name]}-{len(images)}{Path(file).suffix}"
                 images[name] = (path.parent / file).read_bytes()
         body = self._rendered(tokens, list(images))
-        return Guide(names[path.name], title or path.stem, body if title else Markup("<h1>{}</h1>").format(path.stem) + body, images)
+        return Guide(
+            names[path.name],
+            title or path.stem,
+            body if title else Markup("<h1>{}</h1>").format(path.stem) + body,
+            images,
+        )

@@ -39,10 +39,20 @@ class Plan:
 
 
 def plan_checks(
-    tagset: Tagset, options: ReadOptions, most_places: int, plan_further: Callable[[Batch, str], Check] | None, batch: Batch
+    tagset: Tagset,
+    options: ReadOptions,
+    most_places: int,
+    plan_further: Callable[[Batch, str], Check] | None,
+    batch: Batch,
 ) -> Plan:
     roles = choose_roles(batch, tagset, options)
-    return Plan(tagset, roles, most_places, misfit(batch, tagset, roles), plan_further and plan_further(batch, roles.tag))
+    return Plan(
+        tagset,
+        roles,
+        most_places,
+        misfit(batch, tagset, roles),
+        plan_further and plan_further(batch, roles.tag),
+    )
 
 
 def check_batch(batch: Batch, plan: Plan) -> Tally:
@@ -59,7 +69,9 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         return tally
     tags = batch.column(roles.tag)
     counts = tags.counts()
-    tally.tags.update({(notation.name, text): count for text, count in counts.items() if notation.read_set(text)})
+    tally.tags.update(
+        {(notation.name, text): count for text, count in counts.items() if notation.read_set(text)}
+    )
     if plan.misfit:
         finding = Finding("wrong-spec", message=plan.misfit.message(), suggestions=plan.misfit.suggestions())
         tally.note(finding, [Place(batch.file, int(batch.lines[0]))], len(batch) - tally.tags.total())
@@ -78,7 +90,11 @@ def _illegal(batch: Batch, plan: Plan) -> Found:
     if batch.is_virtual is not None:
         rows = rows[~(batch.is_virtual[rows] & tags.take(rows).array(UNTAGGED.__contains__, bool))]
     wrong = [
-        None if notation.read_set(text) else untagged if text in UNTAGGED else Finding("illegal-tag", text, notation=notation.name)
+        None
+        if notation.read_set(text)
+        else untagged
+        if text in UNTAGGED
+        else Finding("illegal-tag", text, notation=notation.name)
         for text in tags.values
     ]
     yield rows, Column(wrong, tags.codes[rows])
@@ -125,21 +141,35 @@ def _disagreement(notation: Notation, stated: tuple[str | None, ...]) -> Finding
     tags = notation.read_set(text or "")
     if len(tags) != 1:
         return None
-    features, spelling = feature_values(tags[0]), notation.layout(tags[0]).entries[notation.head(tags[0])].spelling
-    wrong = [f"its head is given as '{head}'"] if head is not None and head.lower() != spelling.lower() else []
+    features, spelling = (
+        feature_values(tags[0]),
+        notation.layout(tags[0]).entries[notation.head(tags[0])].spelling,
+    )
+    wrong = (
+        [f"its head is given as '{head}'"] if head is not None and head.lower() != spelling.lower() else []
+    )
     for (name, attribute), value in zip(notation.space.attributes.items(), values, strict=True):
         # An attribute with a single value is a flag, which Alpino writes as `true`.
         is_flag = len(attribute.values) == 1 and name in features
         if value is not None and not is_flag and value != ",".join(features.get(name, ())):
             actual = f"has {','.join(features[name])}" if name in features else f"has no {name}"
             wrong.append(f"{name.lower()} is given as '{value}', but the tag {actual}")
-    return Finding("disagreement", text or "", f"{text} disagrees with the fields that repeat it: {'; '.join(wrong)}") if wrong else None
+    return (
+        Finding(
+            "disagreement", text or "", f"{text} disagrees with the fields that repeat it: {'; '.join(wrong)}"
+        )
+        if wrong
+        else None
+    )
 
 
 def _twins(batch: Batch, plan: Plan) -> Found:
     for name, notation in plan.roles.twins:
         pairs = paired(batch.column(plan.roles.tag), batch.column(name))
-        yield np.arange(len(batch)), pairs.map(partial(_unlike_twin, plan.notation, name, plan.tagset.notation(notation)))
+        yield (
+            np.arange(len(batch)),
+            pairs.map(partial(_unlike_twin, plan.notation, name, plan.tagset.notation(notation))),
+        )
 
 
 def _unlike_twin(own: Notation, name: str, other: Notation, pair: tuple[str, str]) -> Finding | None:

@@ -44,7 +44,11 @@ class _UnchangedError(Exception):
 
 
 def fix(
-    spec: PathLike | Tagset, paths: Iterable[PathLike], options: ReadOptions | None = None, *, write: bool = False
+    spec: PathLike | Tagset,
+    paths: Iterable[PathLike],
+    options: ReadOptions | None = None,
+    *,
+    write: bool = False,
 ) -> Iterator[Repair]:
     """For each file, the repairs of order, spacing, letter case and notation. With `write` they are made."""
     tagset, options, files = load(spec), options or ReadOptions(), find_files(paths)[0]
@@ -84,7 +88,9 @@ def _repaired(batch: Batch, plan: Plan) -> _Repaired:
         return _Repaired(batch.content, 0, len(batch), "")
     tags, notation = batch.column(plan.roles.tag), plan.notation
     wrong = tags.where(lambda text: not notation.read_set(text))
-    repairs = tags.take(wrong).map(lambda text: "" if notation.read_set(text) else _repair(plan.tagset, notation.name, text))
+    repairs = tags.take(wrong).map(
+        lambda text: "" if notation.read_set(text) else _repair(plan.tagset, notation.name, text)
+    )
     sure = repairs.where(bool)
     content = batch.rewritten([Change(plan.roles.tag, wrong[sure], repairs.take(sure), repeats_in(notation))])
     hunks = "".join(_hunks(batch.content, content, batch.first_line)) if len(sure) else ""
@@ -96,9 +102,15 @@ def _hunks(old: bytes, new: bytes, first_line: int) -> Iterator[str]:
     if len(before) != len(after):
         from difflib import SequenceMatcher
 
-        edits = [edit[1:] for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"]
+        edits = [
+            edit[1:] for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"
+        ]
     else:
-        edits = [(at, at + 1, at, at + 1) for at, pair in enumerate(zip(before, after, strict=True)) if pair[0] != pair[1]]
+        edits = [
+            (at, at + 1, at, at + 1)
+            for at, pair in enumerate(zip(before, after, strict=True))
+            if pair[0] != pair[1]
+        ]
     for start, end, new_start, new_end in edits:
         yield f"@@ -{first_line + start},{end - start} +{first_line + new_start},{new_end - new_start} @@\n"
         for sign, lines, rows in (("-", before, range(start, end)), ("+", after, range(new_start, new_end))):

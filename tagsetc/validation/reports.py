@@ -9,14 +9,22 @@ from tagsetc.wording import counted, listing, printable
 SHOWN_PROBLEMS = 100
 
 
-def render_report(report: Report, style: str = "text", *, coverage: bool = False, everything: bool = False) -> str:
+def render_report(
+    report: Report, style: str = "text", *, coverage: bool = False, everything: bool = False
+) -> str:
     """In text, `coverage` lists the unused tags, and `everything` goes on past the first hundred problems."""
     if style == "json":
         return json.dumps(report.as_json(), ensure_ascii=False, indent=1) + "\n"
     if style == "html":
         from tagsetc.pages import render
 
-        return render("report.html", report=report, summary=report.summary(), notes=_notes(report), unused=report.unused())
+        return render(
+            "report.html",
+            report=report,
+            summary=report.summary(),
+            notes=_notes(report),
+            unused=report.unused(),
+        )
     if style == "github":
         return "".join(f"{line}\n" for problem in report.problems for line in _annotations(problem))
     shown = report.problems[: None if everything else SHOWN_PROBLEMS]
@@ -24,7 +32,11 @@ def render_report(report: Report, style: str = "text", *, coverage: bool = False
     if n_hidden := len(report.problems) - len(shown):
         lines += [f"{counted(n_hidden, 'more problem')} follow; --all shows them.", ""]
     if coverage and (unused := report.unused()) is not None:
-        lines += [f"{counted(len(unused), 'legal tag')} that no token has:", *(f"  {tag}" for tag in unused), ""]
+        lines += [
+            f"{counted(len(unused), 'legal tag')} that no token has:",
+            *(f"  {tag}" for tag in unused),
+            "",
+        ]
     lines += [*_notes(report), report.summary()]
     if n_sure := sum(problem.count for problem in shown if problem.diagnosis.repair):
         lines.append(f"--fix can repair {counted(n_sure, 'tag')}.")
@@ -38,9 +50,13 @@ def _notes(report: Report) -> list[str]:
         for (format_, column, notation), n_files in report.choices.items()
     ]
     if report.skipped:
-        notes.append(f"Left out, since their names are not those of a corpus: {listing(report.skipped, most=5)}.")
+        notes.append(
+            f"Left out, since their names are not those of a corpus: {listing(report.skipped, most=5)}."
+        )
     if report.used:
-        notes.append(f"The tokens use {len(report.used):,} of the {counted(report.tagset.size, 'legal tag')}.")
+        notes.append(
+            f"The tokens use {len(report.used):,} of the {counted(report.tagset.size, 'legal tag')}."
+        )
     return notes
 
 

@@ -18,7 +18,15 @@ from tagsetc.validation.checks import check_batch, plan_checks
 from tagsetc.validation.findings import Choice, Finding, Problem, Report, Tally
 
 # What hides other problems comes first.
-_RANKS = {"inaccessible": 0, "unreadable": 0, "unclear-column": 0, "empty": 0, "wrong-spec": 1, "malformed-line": 2, "suspect": 4}
+_RANKS = {
+    "inaccessible": 0,
+    "unreadable": 0,
+    "unclear-column": 0,
+    "empty": 0,
+    "wrong-spec": 1,
+    "malformed-line": 2,
+    "suspect": 4,
+}
 
 
 def validate(

@@ -1,0 +1,1 @@
+"""Scores for taggers and annotators."""

@@ -1,0 +1,259 @@
+"""Scores predicted tags and lemmas against gold ones."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagsetc.compiler.driver import load
+from tagsetc.corpus.columns import Column, Flags, paired
+from tagsetc.corpus.places import Place
+from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
+from tagsetc.errors import InputError
+from tagsetc.model.attributes import feature_values
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import PathLike
+from tagsetc.validation.misfits import fitting_specs
+from tagsetc.wording import counted, table_lines
+
+PART_OF_SPEECH = "part of speech"
+_VERB_NAMES = ("verb", "auxiliary")
+
+
+class Score(NamedTuple):
+    n_right: int
+    n_tokens: int
+
+    @staticmethod
+    def of(is_right: Flags) -> "Score":
+        return Score(int(is_right.sum()), len(is_right))
+
+    @property
+    def percentage(self) -> float:
+        return 100 * self.n_right / self.n_tokens if self.n_tokens else float("nan")
+
+    def __str__(self) -> str:
+        return f"{self.percentage:.2f}%" if self.n_tokens else "-"
+
+
+class Confusion(NamedTuple):
+    """`attribute` is '' for whole tags. A value that a tag lacks is '-'."""
+
+    attribute: str
+    gold: str
+    predicted: str
+    count: int
+    examples: list[Place]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`tags` has the score of `all` words, and with a model those of `known` and `unknown` ones. An attribute is
+    scored on the tokens whose gold tag has it."""
+
+    tags: dict[str, Score]
+    attributes: dict[str, Score] = field(default_factory=dict)
+    lemmas: dict[str, Score] = field(default_factory=dict)
+    confusions: list[Confusion] = field(default_factory=list)
+
+    @property
+    def accuracy(self) -> float:
+        return self.tags["all"].percentage
+
+    def as_json(self) -> dict[str, Any]:
+        def scores(own: dict[str, Score]) -> dict[str, Any]:
+            return {
+                name: {
+                    "right": one.n_right,
+                    "tokens": one.n_tokens,
+                    "accuracy": round(one.percentage, 4) if one.n_tokens else None,
+                }
+                for name, one in own.items()
+            }
+
+        confusions = [
+            {
+                **one._asdict(),
+                "examples": [
+                    {"file": at.file, "line": at.line, "context": at.context} for at in one.examples
+                ],
+            }
+            for one in self.confusions
+        ]
+        return {
+            "tags": scores(self.tags),
+            "attributes": scores(self.attributes),
+            "lemmas": scores(self.lemmas),
+            "confusions": confusions,
+        }
+
+    def text(self) -> str:
+        lines = []
+        for title, own in (("Tags", self.tags), ("Lemmas", self.lemmas), ("Attributes", self.attributes)):
+            lines += (
+                [
+                    title,
+                    *table_lines(
+                        (f"  {name}", f"{one!s:>7}", f"of {counted(one.n_tokens, 'token')}")
+                        for name, one in own.items()
+                    ),
+                    "",
+                ]
+                if own
+                else []
+            )
+        for title, is_whole in (
+            ("Commonest confusions (gold → predicted)", True),
+            ("Commonest confusions by attribute", False),
+        ):
+            rows = [
+                (
+                    f"  {one.count:>5,}",
+                    f"{one.attribute}: " * (not is_whole) + f"{one.gold} → {one.predicted}",
+                    "; ".join(at.context for at in one.examples),
+                )
+                for one in self.confusions
+                if is_whole != bool(one.attribute)
+            ]
+            lines += [title, *table_lines(rows), ""] if rows else []
+        return "\n".join(lines).rstrip()
+
+
+def attribute_columns(tagset: Tagset, tags: Column[str]) -> dict[str, Column[str]]:
+    """Each token's part of speech, and its value for each other attribute, or '-'."""
+    parsed = [tagset.find(text) for text in tags.values]
+    values = [feature_values(tag or ()) for tag in parsed]
+    heads = {name for (name, _), _ in tagset.parts_of_speech}
+    columns = {PART_OF_SPEECH: [tagset.part_of_speech(tag) if tag else "-" for tag in parsed]}
+    columns |= {
+        name: [",".join(own.get(name, "-")) for own in values]
+        for name in tagset.attributes
+        if name not in heads
+    }
+    return {name: Column(own, tags.codes).map(str) for name, own in columns.items()}
+
+
+def are_equal(one: Column[str], other: Column[str]) -> Flags:
+    return paired(one, other).array(lambda pair: pair[0] == pair[1], bool)
+
+
+def evaluate(
+    gold: PathLike, predicted: PathLike, options: ReadOptions | None = None, *,
+    model: PathLike | None = None, spec: PathLike | Tagset | None = None, n_confusions: int = 8,
+) -> Evaluation:  # fmt: skip
+    """Compare two files or folders with the same words. Raises `InputError` where the words do not line up.
+
+    Attributes and verbs take a spec: `spec`, the model's, or else the bundled one that fits.
+    """
+    trained = None
+    if model is not None:
+        from tagsetc.tagging.model import Model
+        from tagsetc.tagging.storage import restore
+
+        trained = restore(model, Model)
+    tagset = load(spec) if spec is not None else trained.tagset if trained else None
+    if tagset is None and (names := fitting_specs(read_sentences([gold], None, options).tags.counts())):
+        tagset = load(names[0])
+    truth, guess = (read_sentences([path], tagset, options) for path in (gold, predicted))
+    require_aligned(truth, guess)
+    rows = np.flatnonzero(truth.is_tagged)
+    if not len(rows):
+        raise InputError(f"{gold} has no tags")
+    truth, guess = truth.take(rows), guess.take(rows)
+    tags = (
+        guess.tags.map(partial(respelt, tagset, guess.roles.notation or None, truth.roles.notation or None))
+        if tagset
+        else guess.tags
+    )
+    is_right = are_equal(truth.tags, tags)
+    scores = {"all": Score.of(is_right)}
+    if trained:
+        from tagsetc.tagging.text import Text
+
+        is_unknown = trained.is_unknown(Text.of(truth))
+        scores |= {"known": Score.of(is_right[~is_unknown]), "unknown": Score.of(is_right[is_unknown])}
+    pairs = (
+        {
+            name: (own, other)
+            for (name, own), other in zip(
+                attribute_columns(tagset, truth.tags).items(),
+                attribute_columns(tagset, tags).values(),
+                strict=True,
+            )
+        }
+        if tagset
+        else {}
+    )
+    attributes = {
+        name: Score.of(are_equal(own, other)[own.array("-".__ne__, bool)])
+        for name, (own, other) in pairs.items()
+    }
+    confusions = _confusions(truth, {"": (truth.tags, tags)}, n_confusions) + _confusions(
+        truth, pairs, n_confusions + n_confusions // 2
+    )
+    return Evaluation(
+        scores,
+        {name: one for name, one in attributes.items() if one.n_tokens},
+        _lemma_scores(tagset, truth, guess),
+        confusions,
+    )
+
+
+def _confusions(
+    text: Sentences, columns: dict[str, tuple[Column[str], Column[str]]], most: int
+) -> list[Confusion]:
+    """An attribute that only one of the two tags has follows from a confusion of another, so it is not counted."""
+    pairs = {name: paired(*both) for name, both in columns.items()}
+    counts = Counter(
+        {
+            (name, *pair): n
+            for name, own in pairs.items()
+            for pair, n in own.counts().items()
+            if pair[0] != pair[1] and not (name and "-" in pair)
+        }
+    )
+    found = []
+    for (name, *pair), count in counts.most_common(most):
+        rows = pairs[name].where(tuple(pair).__eq__)
+        found.append(
+            Confusion(
+                name,
+                pair[0],
+                pair[1] or "no tag",
+                count,
+                [text.place(row, 1) for row in rows[:: max(1, len(rows) // 2)][:2].tolist()],
+            )
+        )
+    return found
+
+
+def _lemma_scores(tagset: Tagset | None, truth: Sentences, guess: Sentences) -> dict[str, Score]:
+    has_lemma = truth.lemmas.array(bool, bool)
+    if not has_lemma.any() or not any(guess.lemmas.counts()):
+        return {}
+    is_verb = truth.tags.array(partial(_is_verb, tagset), bool) if tagset else ~has_lemma
+    ways = {"": are_equal(truth.lemmas, guess.lemmas)}
+    if any("_" in lemma for lemma in truth.lemmas.values):
+        ways[", ignoring _"] = are_equal(
+            *(text.lemmas.map(lambda lemma: lemma.replace("_", "")) for text in (truth, guess))
+        )
+    groups = {"all": has_lemma} | ({"without verbs": has_lemma & ~is_verb} if is_verb.any() else {})
+    return {
+        group + way: Score.of(is_right[rows])
+        for way, is_right in ways.items()
+        for group, rows in groups.items()
+    }
+
+
+def _is_verb(tagset: Tagset, text: str) -> bool:
+    """Whether the spec calls the tag's part of speech a verb, by any of its names."""
+    if not (tag := tagset.find(text)):
+        return False
+    name, value = tagset.notation().head(tag)
+    head = tagset.attributes[name].values[value]
+    return any(
+        word in _VERB_NAMES for own in (head.name, head.long_name, head.gloss) for word in own.lower().split()
+    )

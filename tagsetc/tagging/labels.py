@@ -1,0 +1,130 @@
+"""The tags that a model can give, and what the spec says about which words can have them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tagsetc.corpus.columns import Column, Indices, paired
+from tagsetc.inquiry.effects import neighbours
+from tagsetc.model.reading import Tag
+from tagsetc.model.rules import ClosedClass, fold
+from tagsetc.model.tagset import Tagset
+from tagsetc.tagging.evidence import MEMBER, Evidence
+from tagsetc.tagging.hashing import Floats, Spellings, Table
+from tagsetc.tagging.linear import Biases
+from tagsetc.tagging.storage import stored, within
+from tagsetc.tagging.text import Text
+
+_BARRED = -1000.0
+_EXAMPLE = 4.0
+_CANDIDATE = 1.5
+
+
+@stored("labels")
+@dataclass(frozen=True)
+class Labels:
+    """`names` has the tags in the main notation: first the sample's, and then legal ones that it lacks.
+
+    `rows` has amounts to add to the labels' scores. Row 0 is for any word, and the rest go by `codes` with the
+    (lower-case) `words` of the spec: a closed class bars other words, and an example favours its tag.
+    """
+
+    names: Sequence[str]
+    words: Table
+    codes: Indices
+    rows: Floats
+
+    def is_sound(self) -> bool:
+        return (
+            self.rows.shape[1:] == (len(self.names),)
+            and len(self.codes) == len(self.words)
+            and within(self.codes, len(self.rows))
+        )
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    def _word_rows(self, text: Text) -> Indices:
+        return self.words.lookup(text.types.lower.keys, self.codes, 0)[text.codes]
+
+    def biases(self, text: Text, evidence: Sequence[Evidence]) -> Biases:
+        rows = Column(range(len(self.rows)), self._word_rows(text))
+        amounts = self.rows
+        for one in (one for one in evidence if one.role == "candidates"):
+            pairs = paired(rows, one.column)
+            amounts = amounts[[row for row, _ in pairs.values]]
+            for amount, (_, value) in zip(amounts, pairs.values, strict=True):
+                amount[[self.numbers[name] for name in value.split(MEMBER) if name in self.numbers]] += _CANDIDATE
+            rows = Column(range(len(amounts)), pairs.codes)
+        return np.vstack([0 * amounts[:1], amounts]), ((np.arange(len(amounts)) + 1) * amounts.any(1))[
+            rows.codes
+        ]
+
+    def admitted(self, text: Text, labels: Indices, fallback: Indices) -> Indices:
+        """`labels`, except where a closed class bars one: there the first of `fallback` that is not barred."""
+        rows, is_barred = self._word_rows(text), self.rows < _BARRED / 2
+        return np.where(is_barred[rows, labels], fallback[is_barred[:, fallback].argmin(1)][rows], labels)
+
+
+def labels_of(
+    tagset: Tagset, text: Text, tags: Column[str], *, with_unseen: bool, candidates: Sequence[str] = ()
+) -> Labels:
+    """`tags` has only values that occur. With `with_unseen`, legal tags that the sample lacks are added: the spec's
+    examples, a mapping's `candidates`, and the tags that are one feature away from most of the sample's."""
+    parsed = {name: tagset.parse(name) for name in tags.values}
+    if with_unseen:
+        parsed |= {tagset.spell(tag): tag for tag in _unseen(tagset, list(parsed.values()), candidates)}
+    rules = tagset.of_kind(ClosedClass)
+    is_closed = np.array(
+        [[tagset.space.contains(rule.applies, tag) for tag in parsed.values()] for rule in rules], bool
+    ).reshape(len(rules), len(parsed))
+    members = [
+        _members(rule, closed, text, tags, tagset, list(parsed.values()))
+        for rule, closed in zip(rules, is_closed, strict=True)
+    ]
+    words = sorted({*(word for own in members for word in own), *tagset.example_tags})
+    rows, numbers = (
+        np.zeros((len(words) + 1, len(parsed)), np.float32),
+        {tag: number for number, tag in enumerate(parsed.values())},
+    )
+    for row, word in zip(rows, [None, *words], strict=True):
+        row[[numbers[tag] for tag in tagset.example_tags.get(word or "", ()) if tag in numbers]] = _EXAMPLE
+        row[is_closed[[word not in own for own in members]].any(0)] = _BARRED
+    keys = Spellings([variant for word in words for variant in (word, word.replace("'", "’"))]).keys
+    keys, firsts = np.unique(keys, return_index=True)
+    return Labels(list(parsed), Table(keys), firsts // 2 + 1, rows)
+
+
+def _unseen(tagset: Tagset, seen: Sequence[Tag], candidates: Sequence[str]) -> list[Tag]:
+    near: Counter[Tag] = Counter(other for tag in seen for other in neighbours(tagset, tag))
+    for tag in seen:
+        near.pop(tag, None)
+    shown = [tag for own in tagset.example_tags.values() for tag in own]
+    return [
+        *shown,
+        *map(tagset.parse, candidates),
+        *(tag for tag, _ in near.most_common(len(seen) // 4 + 1)),
+    ]
+
+
+def _members(
+    rule: ClosedClass,
+    closed: np.ndarray,
+    text: Text,
+    tags: Column[str],
+    tagset: Tagset,
+    parsed: Sequence[Tag],
+) -> set[str]:
+    """A class of lemmas admits the lemmas themselves, and the forms that the sample or the spec has for its tags."""
+    shown = (
+        word
+        for tag, is_in in zip(parsed, closed, strict=True)
+        if is_in
+        for word in tagset.entry(tag).example_words
+    )
+    forms = [*text.words.take(closed[tags.codes]).counts(), *shown] if rule.field == "lemma" else []
+    return {fold(word) for word in (*rule.members, *forms)} | {word.lower() for word in rule.members}

@@ -1,0 +1,153 @@
+"""Edit scripts: how the end of a word changes in its lemma, remembered by tag and by the word's last letters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os.path import commonprefix
+
+import numpy as np
+
+from tagsetc.corpus.columns import Indices, intern
+from tagsetc.tagging.hashing import BASE, Counts, Floats, Keys, Spellings, mixed
+from tagsetc.tagging.storage import stored, within
+
+LONGEST_SUFFIX = 9
+
+
+def script_of(word: str, lemma: str) -> tuple[str, str]:
+    """What to cut from the end of `word`, and what to add."""
+    shared = len(commonprefix([word, lemma]))
+    return word[shared:], lemma[shared:]
+
+
+@stored("scripts")
+@dataclass(frozen=True)
+class Scripts:
+    """Script `s` replaces the ending `cuts[s]` with `adds[s]`; script 0 changes nothing.
+
+    `by_tag` counts the scripts of the sample by tag and suffix. `by_word` has those of the lexicons by whole word,
+    and `by_suffix` by suffix.
+    """
+
+    cuts: Sequence[str]
+    adds: Sequence[str]
+    by_tag: Counts
+    by_word: Counts
+    by_suffix: Counts
+
+    def is_sound(self) -> bool:
+        memories = (self.by_tag, self.by_word, self.by_suffix)
+        return len(self.cuts) == len(self.adds) and all(
+            within(memory.classes, len(self.cuts)) for memory in memories
+        )
+
+    @staticmethod
+    def of_lexicon(words: Spellings, lemmas: Sequence[str]) -> "Scripts":
+        scripts = intern([("", ""), *map(script_of, words.words, lemmas)])
+        codes, nothing = scripts.codes[1:], Counts.of(np.zeros(0, np.uint64), np.zeros(0, np.int64))
+        by_suffix = Counts.of(_lexicon_keys(words), codes[:, None])
+        return Scripts(
+            [cut for cut, _ in scripts.values],
+            [add for _, add in scripts.values],
+            nothing,
+            Counts.of(words.keys, codes),
+            by_suffix,
+        )
+
+    def with_sample(self, words: Spellings, lemmas: Sequence[str], contexts: Keys) -> "Scripts":
+        """`contexts` has a row for each word: a key for its part of speech, and one for its tag."""
+        scripts = intern([*zip(self.cuts, self.adds, strict=True), *map(script_of, words.words, lemmas)])
+        by_tag = Counts.of(_tag_keys(words, contexts), scripts.codes[len(self.cuts) :, None])
+        return Scripts(
+            [cut for cut, _ in scripts.values],
+            [add for _, add in scripts.values],
+            by_tag,
+            self.by_word,
+            self.by_suffix,
+        )
+
+    @cached_property
+    def _spelt(self) -> tuple[Spellings, Spellings]:
+        return Spellings(self.cuts), Spellings(self.adds)
+
+    def candidates(self, words: Spellings, contexts: Keys) -> tuple[Indices, Indices, Floats]:
+        """The word and the script of each candidate, and what the three memories say for it."""
+        groups = [self._from_sample(words, contexts), self._from_words(words), self._from_suffixes(words)]
+        groups.append(
+            (np.arange(len(words)), np.zeros(len(words), np.int64), np.zeros(len(words), np.float32))
+        )
+        rows, scripts, support = map(np.concatenate, zip(*groups, strict=True))
+        keys, codes = np.unique(rows * len(self.cuts) + scripts, return_inverse=True)
+        memories = np.arange(len(groups)).repeat([len(group[0]) for group in groups])
+        totals = np.bincount(codes * len(groups) + memories, support, len(keys) * len(groups)).reshape(
+            -1, len(groups)
+        )
+        rows, scripts = np.divmod(keys, len(self.cuts))
+        cuts, adds = self._spelt
+        stems = words.lengths[rows] - cuts.lengths[scripts]
+        fits = (stems + np.minimum(adds.lengths[scripts], 1) > 0) & (stems >= 0)
+        fits &= words.after[words.starts[rows] + np.maximum(stems, 0)] == cuts.keys[scripts]
+        fits |= scripts == 0
+        return rows[fits], scripts[fits], totals[fits, :-1].astype(np.float32)
+
+    def _from_sample(self, words: Spellings, contexts: Keys) -> tuple[Indices, Indices, Floats]:
+        """Each longer suffix takes over more of the probability, the more words have it."""
+        keys = _tag_keys(words, contexts)
+        rows, levels, scripts, counts = self.by_tag.entries(keys, 4)
+        totals = self.by_tag.total(keys) + 1
+        left = np.cumprod(np.hstack([totals[:, 1:], np.ones((len(words), 1), np.float32)])[:, ::-1] ** -1, 1)[
+            :, ::-1
+        ]
+        return rows, scripts, counts * (left / totals)[rows, levels]
+
+    def _from_words(self, words: Spellings) -> tuple[Indices, Indices, Floats]:
+        """The word itself, or else the longest known word that it ends in."""
+        keys, at = words.keys.copy(), words.endings(4)
+        is_known = self.by_word.table.find(keys) >= 0
+        at = (
+            at[~is_known[words.owners[at]] & (self.by_word.table.find(words.after[at]) >= 0)][::-1]
+            if len(self.by_word.table)
+            else at[:0]
+        )
+        keys[words.owners[at]] = words.after[at]
+        rows, _, scripts, _ = self.by_word.entries(keys[:, None], 3)
+        return rows, scripts, np.where(is_known[rows], 1, 0.5).astype(np.float32)
+
+    def _from_suffixes(self, words: Spellings) -> tuple[Indices, Indices, Floats]:
+        keys = _lexicon_keys(words)
+        rows, levels, scripts, counts = self.by_suffix.entries(keys, 4)
+        return rows, scripts, counts / (self.by_suffix.total(keys)[rows, levels] + 1) / keys.shape[1]
+
+    def results(self, words: Spellings, rows: Indices, scripts: Indices) -> tuple[Keys, Keys]:
+        """The key of each candidate, and that of its last two letters, without building the string."""
+        cuts, adds = self._spelt
+        stems, added = np.maximum(words.lengths[rows] - cuts.lengths[scripts], 0), adds.lengths[scripts]
+        powers = np.cumprod(np.append(np.uint64(1), np.full(stems.max(initial=0), BASE)))
+        ends = words.starts[rows] + stems
+
+        def letter(back: int) -> np.ndarray:
+            return np.where(
+                added >= back,
+                adds.characters.take(adds.ends[scripts] - back, mode="clip"),
+                words.characters.take(ends + added - back, mode="clip"),
+            )
+
+        return words.before[ends] + powers[stems] * adds.keys[scripts], mixed("ending", letter(1), letter(2))
+
+    def applied(self, word: str, script: int) -> str:
+        return word[: len(word) - len(self.cuts[script])] + self.adds[script]
+
+
+def _tag_keys(words: Spellings, contexts: Keys) -> Keys:
+    """From the least to the most specific: the tag alone, and then ever longer suffixes with the part of speech and with the tag."""
+    suffixes = map(words.suffix, range(1, LONGEST_SUFFIX + 1))
+    levels = [
+        mixed(contexts[:, kind], suffix) * (suffix != 0)
+        for length, suffix in enumerate(suffixes, 1)
+        for kind in ((0, 1) if length > 3 else (1,))
+    ]
+    return np.stack([contexts[:, 1], *levels], 1)
+
+
+def _lexicon_keys(words: Spellings) -> Keys:
+    return np.stack([words.suffix(length) for length in (3, 4, 5)], 1)

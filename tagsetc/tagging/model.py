@@ -1,0 +1,153 @@
+"""A trained tagger and lemmatiser, and its file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice, repeat
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsetc.compiler.driver import compile_stored
+from tagsetc.corpus.columns import Column, Flags, Indices
+from tagsetc.corpus.sentences import from_words
+from tagsetc.diagnostics import Source
+from tagsetc.errors import TagsetcError
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import PathLike
+from tagsetc.tagging.combiners import Combination
+from tagsetc.tagging.hashing import Floats, Table
+from tagsetc.tagging.labels import Labels
+from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
+from tagsetc.tagging.sources.panel import Panel
+from tagsetc.tagging.sources.requests import split_spec
+from tagsetc.tagging.stacker import Stacker
+from tagsetc.tagging.storage import restore, save, stored
+from tagsetc.tagging.text import Text
+
+# Vectors take much memory, so a model with an encoder tags this many tokens at a time.
+_ENCODED_AT_ONCE = 5000
+
+
+class Decisions(NamedTuple):
+    """For each token its best labels, filled up with -1, and their probabilities if the method has any."""
+
+    labels: Indices
+    chances: Floats | None
+
+
+class Tagged(NamedTuple):
+    """One token. `lemma` is '' if the sample had none, and `confidence` None for a method without probabilities."""
+
+    word: str
+    tag: str
+    lemma: str
+    confidence: float | None
+
+
+@stored("model")
+@dataclass(frozen=True)
+class Model:
+    """`spec` has the name and the text of the spec and of each that it extends. `notation` is the sample's,
+    `known` has its words and `sentences` the keys of its sentences."""
+
+    spec: Sequence[Sequence[str]]
+    notation: str
+    method: str
+    n_tokens: int
+    n_skipped: int
+    known: Table
+    sentences: Table
+    labels: Labels
+    panel: Panel
+    decider: Stacker | Combination
+    lemmatiser: Lemmatiser | None
+
+    def is_sound(self) -> bool:
+        n_labels = len(self.labels.names)
+        return self.decider.n_labels == n_labels and (
+            self.lemmatiser is None or self.lemmatiser.contexts.shape == (n_labels, 2)
+        )
+
+    @cached_property
+    def tagset(self) -> Tagset:
+        return compile_stored(tuple(Source(*pair) for pair in self.spec))
+
+    def spellings(self, notation: str) -> list[str]:
+        """Each label in a notation. All are legal: one that is not means that the file was tampered with."""
+        if notation not in self._spellings:
+            self._spellings[notation] = [
+                self.tagset.spell(self.tagset.parse(name), notation) for name in self.labels.names
+            ]
+        return self._spellings[notation]
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        return {}
+
+    def save(self, path: PathLike) -> None:
+        save(self, path)
+
+    def is_unknown(self, text: Text) -> Flags:
+        return (self.known.find(text.types.keys) < 0)[text.codes]
+
+    def decide(self, text: Text, n_best: int = 1, given: Indices | None = None) -> Decisions:
+        """A token whose label is `given`, and not -1, keeps it."""
+        if not len(text):
+            return Decisions(np.zeros((0, n_best), np.int64), np.zeros((0, n_best), np.float32))
+        if self.panel.has_encoder and len(chunks := text.chunks(_ENCODED_AT_ONCE)) > 1:
+            parts = [
+                self._decide(text.take(rows), n_best, None if given is None else given[rows])
+                for rows in chunks
+            ]
+            return Decisions(*map(np.concatenate, zip(*parts, strict=True)))
+        return self._decide(text, n_best, given)
+
+    def _decide(self, text: Text, n_best: int, given: Indices | None) -> Decisions:
+        return Decisions(*self.decider.decide(text, self.panel.evidence(text), self.labels, n_best, given))
+
+    def lemmas(self, text: Text, labels: Indices) -> Column[str] | None:
+        return self.lemmatiser.lemmatise(text, labels) if self.lemmatiser and len(text) else None
+
+    def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[Tagged]]:
+        """Tag sentences, each given as its words. The tags are in the notation of the sample."""
+        sentences = list(sentences)
+        text = Text.of(from_words(sentences))
+        best, chances = self.decide(text)
+        tags, lemmas = Column(self.spellings(self.notation), best[:, 0]), self.lemmas(text, best[:, 0])
+        columns = (
+            text.words.tolist(),
+            tags.tolist(),
+            lemmas.tolist() if lemmas else repeat(""),
+            repeat(None) if chances is None else chances[:, 0].tolist(),
+        )
+        tokens = map(partial(tuple.__new__, Tagged), zip(*columns, strict=False))
+        return [list(islice(tokens, len(sentence))) for sentence in sentences]
+
+
+def stored_spec(tagset: Tagset) -> list[list[str]]:
+    """A model names the spec's files without their folders, which are the user's own business."""
+    return [[Path(source.path).name, source.text] for source in tagset.sources]
+
+
+def load_model(
+    path: PathLike | Model, *, commands: Sequence[str] = (), encoders: Sequence[str] = (), timeout: float = 0
+) -> Model:
+    """Open a model file. A model never runs a stored command, so `commands` must give each again, in order.
+
+    `encoders` says where the model's encoders are, if not where they were in training.
+    """
+    model = path if isinstance(path, Model) else restore(path, Model)
+    if model is path and not (commands or encoders):
+        return model
+    return replace(
+        model, panel=model.panel.connected([split_spec(line)[0] for line in commands], encoders, timeout)
+    )
+
+
+def require_probabilities(model: Model, purpose: str) -> None:
+    if not isinstance(model.decider, Stacker):
+        raise TagsetcError(
+            f"{purpose} needs probabilities, which the method '{model.method}' lacks; train with the default method"
+        )

@@ -1,0 +1,1 @@
+"""The four taggers that COMBI-BOOTSTRAP combines (Zavrel and Daelemans 2000, section 3)."""
