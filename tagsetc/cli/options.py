@@ -76,7 +76,7 @@ def parallel(command: Command) -> Command:
     )
     @wraps(command)
     def with_executor(jobs: int, cluster: str | None, **others: Any) -> Any:
-        from tagsetc.workers import workers
+        from tagsetc.processes import workers
 
         with workers(jobs, cluster) as executor:
             return command(executor=executor, **others)

@@ -137,8 +137,7 @@ def intern_spans(data: bytes, starts: Indices, ends: Indices) -> Column[str]:
     lengths = ends - starts
     longest = int(lengths.max())
     width = min(_WORDS, max(1, -(-longest // 8)))
-    windows = np.ndarray((len(data) - 8 * width + 1,), f"V{8 * width}", data, strides=(1,))
-    words = windows[starts].view(np.uint64).reshape(-1, width)
+    words = _windows(data, 8 * width)[starts].view(np.uint64).reshape(-1, width)
     words &= _MASKS_BY_WIDTH[width].take(lengths, axis=0, mode="clip")
     if longest > 8 * _WORDS:
         long = np.flatnonzero(lengths > 8 * _WORDS)
@@ -151,15 +150,31 @@ def intern_spans(data: bytes, starts: Indices, ends: Indices) -> Column[str]:
 def splice(data: bytes, starts: Indices, ends: Indices, texts: Column[bytes]) -> bytes:
     """`data` with each span replaced by its text. Spans must not overlap; equal ones keep their order."""
     order = np.argsort(starts, kind="stable")
-    starts, ends, texts = starts[order], ends[order], texts.take(order)
-    runs = np.empty(2 * len(starts) + 1, np.int64)
-    is_kept = np.arange(len(runs)) % 2 == 0
-    runs[::2] = np.append(starts, len(data)) - np.append(0, ends)
-    runs[1::2] = ends - starts
-    kept = np.frombuffer(data, np.uint8)[is_kept.repeat(runs)]
-    runs[1::2] = texts.array(len)
-    stays = is_kept.repeat(runs)
-    result = np.empty(len(stays), np.uint8)
-    result[stays] = kept
-    result[~stays] = np.frombuffer(b"".join(np.array(texts.values, object)[texts.codes].tolist()), np.uint8)
-    return result.tobytes()
+    starts, ends, codes = starts[order], ends[order], texts.codes[order]
+    sizes = np.fromiter(map(len, texts.values), np.int64, len(texts.values))
+    origins, lengths = np.empty((2, 2 * len(starts) + 1), np.int64)
+    origins[::2], origins[1::2] = np.append(0, ends), (len(data) + np.cumsum(sizes) - sizes).take(codes)
+    lengths[::2], lengths[1::2] = np.append(starts, len(data)) - origins[::2], sizes.take(codes)
+    return _gathered(b"".join([data, *texts.values, PADDING]), origins, lengths)
+
+
+def concatenate(texts: Column[bytes]) -> bytes:
+    sizes = np.fromiter(map(len, texts.values), np.int64, len(texts.values))
+    return _gathered(b"".join([*texts.values, PADDING]), (np.cumsum(sizes) - sizes).take(texts.codes), sizes.take(texts.codes))
+
+
+def _gathered(source: bytes, origins: Indices, lengths: Indices) -> bytes:
+    """The runs of `source` one after the other. They are copied in windows of one size, from left to right,
+    so that what one window writes too much, the next writes over."""
+    width, total = len(PADDING), int(lengths.sum())
+    n_windows = (lengths + width - 1) // width
+    offsets = (np.arange(n_windows.sum()) - (np.cumsum(n_windows) - n_windows).repeat(n_windows)) * width
+    result = bytearray(total + width)
+    windows = _windows(source, width)[origins.repeat(n_windows) + offsets]
+    _windows(result, width)[(np.cumsum(lengths) - lengths).repeat(n_windows) + offsets] = windows
+    return bytes(memoryview(result)[:total])
+
+
+def _windows(data: bytes | bytearray, width: int) -> NDArray[np.void]:
+    """Item `i` is the `width` bytes from `i` on."""
+    return np.ndarray((len(data) - width + 1,), f"V{width}", data, strides=(1,))

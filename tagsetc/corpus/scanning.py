@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from tagsetc import progress
 from tagsetc.corpus import streams
 from tagsetc.corpus.batch import Batch
@@ -47,6 +49,8 @@ def scan(
     files: Sequence[str], job: Job[P, R], task: str, executor: Executor | None = None
 ) -> Iterator[Result[R]]:
     """The results in the order of the files. A file that fails gives its error, and the others go on."""
+    # Having freed one large block, glibc keeps freed memory instead of asking the system anew for every batch.
+    np.empty(31 << 20, np.uint8)
     sizes = list(map(streams.size_of, files))
     total = 0 if any(file.endswith(".gz") for file in files) else sum(sizes)
     n_threads = min(_MOST_THREADS, os.cpu_count() or 1)

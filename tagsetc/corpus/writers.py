@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from tagsetc.corpus.columns import Column, Indices, paired
+from tagsetc.corpus.columns import Column, Indices, concatenate, distinct_numbers, paired
 from tagsetc.corpus.grid import quoted_cell
 from tagsetc.corpus.tabular import with_note
 from tagsetc.spreadsheets import as_text
@@ -45,62 +45,64 @@ def written(tokens: Tokens, format_: str, *, is_start: bool) -> bytes:
         **tokens.notes,
     }
     named = {name: column for name, column in columns.items() if column is not None}
+    separator, clean = _STYLES[format_]
+    lines = _joined([_cleaned(column, clean) for column in named.values()], separator)
     if format_ == "vertical":
-        cells = _cells(list(named.values()), "\t", lambda text: escape(_one_line(text), quote=False) or "_")
-        return _lines(cells, tokens.bounds, b"<s>\n", b"</s>\n")
-    separator = "," if format_ == "csv" else "\t"
-    # A spreadsheet takes a quote at the start of a cell as quoting, in either format.
-    cells = _cells(
-        list(named.values()),
-        separator,
-        lambda text: (
-            quoted_cell(as_text(_one_line(text)), separator) if format_ == "csv" else as_text(_one_line(text))
-        ),
-    )
+        return _lines([lines], tokens.bounds, b"<s>\n", b"</s>\n")
+    # Without the mark at its start, Excel does not read a CSV file as UTF-8.
     header = ("\ufeff" * (format_ == "csv") + separator.join(named) + "\n") * is_start
-    return header.encode() + _lines(cells, tokens.bounds, b"", b"\n")
+    return header.encode() + _lines([lines], tokens.bounds, b"", b"\n")
 
 
 def _one_line(text: str) -> str:
-    return text if text.isprintable() else " ".join(text.split())
+    return text if text.isprintable() else " ".join(text.replace("\0", " ").split())
 
 
-def _cells(columns: Sequence[Column[str]], separator: str, clean: Callable[[str], str]) -> list[Column[str]]:
-    ends = [separator] * (len(columns) - 1) + ["\n"]
-    return [
-        Column([clean(text) + end for text in column.values], column.codes)
-        for column, end in zip(columns, ends, strict=True)
-    ]
+def _cell(text: str) -> str:
+    return _one_line(text) or "_"
+
+
+_STYLES: dict[str, tuple[str, Callable[[str], str]]] = {
+    "vertical": ("\t", lambda text: escape(_cell(text), quote=False)),
+    "tsv": ("\t", lambda text: as_text(_one_line(text))),
+    "csv": (",", lambda text: quoted_cell(as_text(_one_line(text)), ",")),
+}
+
+
+def _joined(columns: Sequence[Column[str]], separator: str) -> Column[bytes]:
+    """The end of each token's line. Each distinct combination of cells is made once."""
+    codes = columns[0].codes
+    for column in columns:
+        rows, codes = distinct_numbers(codes * len(column.values) + column.codes)
+    cells = [column.take(rows).tolist() for column in columns]
+    return Column("\n\0".join([*map(separator.join, zip(*cells, strict=True)), ""]).encode().split(b"\0")[:-1], codes)
+
+
+def _cleaned(column: Column[str], clean: Callable[[str], str]) -> Column[str]:
+    return Column([text if text.isalnum() else clean(text) for text in column.values], column.codes)
 
 
 def _conllu(tokens: Tokens) -> bytes:
     size = len(tokens.words)
     blank = Column([""], np.zeros(size, np.int64))
     positions = np.arange(size) - tokens.bounds[:-1].repeat(np.diff(tokens.bounds))
-    numbers = Column([str(number + 1) for number in range(positions.max(initial=0) + 1)], positions)
+    numbers = Column([b"%d\t" % (number + 1) for number in range(positions.max(initial=0) + 1)], positions)
 
-    def middle(pair: tuple[str, str]) -> str:
-        upos, _, features = pair[1].partition(" ")
-        return "\t".join([upos or "_", pair[0] or "_", features or "_", "_", "_", "_"])
+    def rest(fields: tuple[tuple[str, str], str]) -> str:
+        (xpos, spanning), misc = fields
+        upos, _, features = spanning.partition(" ")
+        return "\t".join([_cell(text) for text in (upos, xpos, features, "", "", "", misc)])
 
     misc = blank
     for title, texts in tokens.notes.items():
         misc = with_note(misc, title, texts)
-    start = _cells(
-        [numbers, tokens.words, tokens.lemmas or blank, blank], "\t", lambda text: _one_line(text) or "_"
-    )[:-1]
-    end = _cells(
-        [paired(tokens.tags or blank, tokens.spanning_tags or blank).map(middle), misc],
-        "\t",
-        lambda text: text or "_",
-    )
-    return _lines([*start, *end], tokens.bounds, b"", b"\n")
+    ends = paired(paired(tokens.tags or blank, tokens.spanning_tags or blank), misc).map(rest)
+    cells = [_cleaned(tokens.words, _cell), _cleaned(tokens.lemmas or blank, _cell), ends]
+    return _lines([numbers, _joined(cells, "\t")], tokens.bounds, b"", b"\n")
 
 
-def _lines(cells: Sequence[Column[str]], bounds: Indices, opening: bytes, closing: bytes) -> bytes:
-    table = np.empty((len(cells[0]), len(cells)), object)
-    for index, column in enumerate(cells):
-        table[:, index] = np.array([text.encode() for text in column.values], object).take(column.codes)
-    table[bounds[:-1], 0] = np.array([opening], object) + table[bounds[:-1], 0]
-    table[bounds[1:] - 1, -1] += np.array([closing], object)
-    return b"".join(table.ravel().tolist())
+def _lines(cells: Sequence[Column[bytes]], bounds: Indices, opening: bytes, closing: bytes) -> bytes:
+    firsts = np.cumsum([2, *(len(column.values) for column in cells)])
+    codes = np.stack([column.codes + first for column, first in zip(cells, firsts, strict=False)], 1).ravel()
+    codes = np.insert(codes, np.append(bounds[1:], bounds[:-1]) * len(cells), np.repeat([1, 0], len(bounds) - 1))
+    return concatenate(Column([opening, closing, *(value for column in cells for value in column.values)], codes))

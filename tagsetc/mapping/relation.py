@@ -135,7 +135,7 @@ class Relation:
     def overlap(self, rule: Correspondence, other: Correspondence) -> bool:
         """Whether some source tag meets both conditions, the words aside."""
         diagram = self.source.space.diagram
-        return diagram.intersects(self.source.inventory, diagram.both(rule.applies, other.applies))
+        return bool(diagram.both(diagram.both(self.source.inventory, rule.applies), other.applies))
 
     def _exceeds(self, rule: Correspondence, other: Correspondence) -> bool:
         return self.diagram.intersects(

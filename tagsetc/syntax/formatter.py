@@ -29,6 +29,11 @@ class _Laid(NamedTuple):
     comment: str = ""
 
 
+def format_text(text: str) -> str:
+    """A spec or mapping in the standard layout."""
+    return format_source(lines.make_source("text", text))
+
+
 def format_source(source: Source) -> str:
     """The text in the standard layout. A file with syntax errors is refused with `SpecError`."""
     if errors := parse_file(source).diagnostics:

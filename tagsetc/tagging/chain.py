@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from tagsetc import progress
 from tagsetc.corpus.columns import Indices
 from tagsetc.tagging import linear
-from tagsetc.tagging.features import Features, Stream, feature_table
+from tagsetc.tagging.features import Features, Numbers, Stream, feature_table
 from tagsetc.tagging.hashing import Floats, Table
 from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.structure import Structure
@@ -24,54 +23,44 @@ _VECTOR_STEP = 4.0
 
 
 def _no_biases(text: Text) -> linear.Biases:
-    return _NO_VECTORS, np.zeros(len(text), np.int64)
+    return np.zeros((1, 0), np.float32), np.zeros(len(text), np.int64)
 
 
 @stored("chain")
 @dataclass(frozen=True)
 class Chain:
-    """Feature `f` of `table` has the `weights` from `starts[f]`, for those `labels`. `projection` weighs vectors,
-    and `factors` has the odds of each label after each other."""
+    """`full`, `places` and `entries` are the `linear.Weights` of the features in `table`. `projection` weighs vectors,
+    and `factors` has the odds of each label after each other. Labels from `n_usual` on need a bias to be chosen."""
 
     table: Table
-    starts: Indices
-    labels: Indices
-    weights: Floats
+    full: linear.Packed
+    places: Numbers
+    entries: linear.Packed
     projection: Floats
     factors: Floats
+    n_usual: int
 
     @property
     def n_labels(self) -> int:
         return len(self.factors)
 
-    def is_sound(self) -> bool:
-        is_cut = (
-            len(self.starts) == len(self.table) + 1
-            and self.starts[0] == 0
-            and (np.diff(self.starts) >= 0).all()
-        )
-        fits = (
-            self.starts[-1] == len(self.weights)
-            and len(self.labels) == self._is_sparse.sum()
-            and within(self.labels, self.n_labels)
-        )
-        return bool(
-            is_cut
-            and fits
-            and self.factors.shape == (self.n_labels, self.projection.shape[1]) == self.factors.T.shape
-            and self.n_labels
-        )
-
     @property
-    def _is_sparse(self) -> np.ndarray:
-        sizes = np.diff(self.starts)
-        return (sizes != self.n_labels).repeat(sizes)
+    def weights(self) -> linear.Weights:
+        return self.full, self.places, self.entries
+
+    def is_sound(self) -> bool:
+        n_labels, heads = self.n_labels, -self.places[self.places < 0]
+        shapes = (self.factors.shape, self.projection.shape[1:], self.full.shape[1:], self.entries.shape[1:], len(self.places))
+        if shapes != ((n_labels, n_labels), (n_labels,), (_padded(n_labels),), (2,), len(self.table)) or not 0 < self.n_usual <= n_labels:
+            return False
+        fits = within(self.places, len(self.full), 1 - len(self.entries)) and within(self.entries[:, 0], _padded(n_labels))
+        return fits and within(heads + self.entries[heads, 0], len(self.entries))
 
     @staticmethod
     def train(
         text: Text, labels: Indices, structure: Structure, streams: Sequence[Stream], *, n_epochs: int, dropout: float,
         rate: float = 0, seed: int = 0, vectors: Floats | None = None, biases: linear.Biases | None = None,
-        forgetting: Floats | None = None, bounds: Indices | None = None,
+        forgetting: Floats | None = None, bounds: Indices | None = None, n_usual: int = 0,
     ) -> "Chain":  # fmt: skip
         """The weights are the mean of those after each epoch of the second half. With other `bounds` than
         the text's, transitions are learned only within those."""
@@ -98,47 +87,48 @@ class Chain:
             for mean, value in zip(means, values, strict=True) if epoch >= n_epochs - n_averaged else ():
                 mean += value / np.float32(n_averaged)
         factors = np.exp(sum(means[1][before[:, None] + after] for before, after in views), dtype=np.float32)
-        return Chain(
-            table,
-            *_by_label(starts, units, means[0], structure.matrix),
-            means[2].T @ structure.matrix,
-            factors,
-        )
+        weights, n_usual = _packed(starts, units, means[0], structure.matrix), n_usual or len(factors)
+        return Chain(table, *weights, means[2].T @ structure.matrix, factors, n_usual)
 
-    @cached_property
-    def rows(self) -> linear.Rows:
-        labels = np.zeros(len(self.weights), np.int32)
-        labels[self._is_sparse] = self.labels
-        return self.starts, labels, self.weights
+    def scores(self, text: Text, streams: Sequence[Stream]) -> Floats:
+        """Each label's score at each token, without the transitions."""
+        scores = linear.label_scores(Features.of(text, streams, self.table).arrays, self.weights)
+        return scores[:, : self.n_labels] / np.float32(linear.SCALE)
 
     def decode(
         self, text: Text, streams: Sequence[Stream], *,
-        n_best: int = 1, vectors: Floats | None = None, biases: linear.Biases | None = None, given: Indices | None = None,
+        n_best: int = 1, margin: float = 4.5, vectors: Floats | None = None, biases: linear.Biases | None = None, given: Indices | None = None,
     ) -> tuple[Indices, Floats]:  # fmt: skip
-        """The `n_best` labels of each token, filled up with -1, and their probabilities."""
+        """The `n_best` labels of each token, filled up with -1, and their probabilities.
+
+        A label whose own score is more than `margin` below the best is not considered.
+        """
         extra = _NO_VECTORS if vectors is None else vectors @ self.projection
-        given = np.full(len(text), -1) if given is None else given
+        given, biases = np.full(len(text), -1) if given is None else given, biases or _no_biases(text)
+        widths = np.where((biases[0][:, self.n_usual :] > 0).any(1), _padded(self.n_labels), _padded(self.n_usual))
         features = Features.of(text, streams, self.table).arrays
-        return linear.decode(
-            text.bounds, features, self.rows, extra, self.factors, biases or _no_biases(text), given, n_best
-        )
+        return linear.decode(text.bounds, features, self.weights, extra, self.factors, biases, widths, given, margin, n_best)
 
 
-def _by_label(
-    starts: Indices, units: np.ndarray, weights: Floats, matrix: Floats
-) -> tuple[Indices, Indices, Floats]:
+def _padded(n_labels: int) -> int:
+    """Rows are added a whole vector at a time."""
+    return -(-n_labels // linear.LANES) * linear.LANES
+
+
+def _packed(starts: Indices, units: Numbers, weights: Floats, matrix: Floats) -> linear.Weights:
     """Adds the weights of the parts into those of the labels, so that tagging need not know about parts."""
+
+    def rounded(values: Floats) -> linear.Packed:
+        return np.rint(np.clip(values, -20, 20) * linear.SCALE).astype(np.int16)
+
     (n_units, n_labels), sizes = matrix.shape, np.diff(starts)
     is_full = sizes == n_units
-    was_full = is_full.repeat(sizes)
-    new_sizes = np.where(is_full, n_labels, sizes)
-    result, now_full = np.empty(new_sizes.sum(), np.float32), is_full.repeat(new_sizes)
-    result[now_full] = (weights[was_full].reshape(-1, n_units) @ matrix).ravel()
-    result[~now_full] = weights[~was_full]
-    labels = np.tile(np.arange(n_labels), len(result) // n_labels + 1)[: len(result)]
-    labels[~now_full] = units[~was_full]
-    # A rare feature that occurs with every label has a full row too, and that must be in order.
-    for row in np.flatnonzero(~is_full & (sizes == n_labels)).tolist():
-        own = slice(new_sizes[:row].sum(), new_sizes[: row + 1].sum())
-        result[own] = result[own][labels[own].argsort()]
-    return np.append(0, np.cumsum(new_sizes)), labels[(new_sizes != n_labels).repeat(new_sizes)], result
+    in_full, places = is_full.repeat(sizes), np.cumsum(is_full) - 1
+    full = np.zeros((is_full.sum(), _padded(n_labels)), np.int16)
+    full[:, :n_labels] = rounded(weights[in_full].reshape(-1, n_units) @ matrix)
+    heads = np.cumsum(sizes[~is_full] + 1) - sizes[~is_full]
+    entries = np.zeros((1 + len(heads) + (~in_full).sum(), 2), np.int16)
+    is_pair = np.arange(len(entries)) > 0
+    entries[heads, 0], is_pair[heads], places[~is_full] = sizes[~is_full], False, -heads
+    entries[is_pair] = np.stack([units[~in_full], rounded(weights[~in_full])], 1)
+    return full, places.astype(np.int32), entries

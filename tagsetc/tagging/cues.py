@@ -49,8 +49,7 @@ def streams_of(text: Text, evidence: Sequence[Evidence]) -> list[Stream]:
         identity,
         Stream("spelling", text.codes, np.hstack(own)),
         *streams,
-        token_stream("combined", *combined),
-    ]
+        token_stream("combined", *combined)]
 
 
 def _spelling(text: Text) -> Keys:

@@ -13,6 +13,9 @@ from tagsetc.tagging.text import Text
 
 Numbers = NDArray[np.int32]
 
+# The feature of a place outside the sentence.
+_OUTSIDE = np.ones((1, 1), np.uint64)
+
 
 class Stream(NamedTuple):
     """Token `i` has the features in the row `codes[i + offset]` of `keys`. `name` keeps them apart from others."""
@@ -22,25 +25,19 @@ class Stream(NamedTuple):
     keys: Keys
     offset: int = 0
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.name}{self.offset:+}"
+
 
 def token_stream(name: str, *keys: Keys) -> Stream:
     """Features that are hardly ever the same for two tokens."""
     return Stream(name, np.arange(len(keys[0])), np.stack(keys, 1))
 
 
-def _named_keys(stream: Stream) -> Keys:
-    """With one more row, for what lies outside the sentence."""
-    keys = np.vstack([stream.keys, np.eye(1, stream.keys.shape[1], dtype=np.uint64)])
-    return named(f"{stream.name}{stream.offset:+}", keys)
-
-
 def feature_table(streams: Sequence[Stream]) -> Table:
-    used = (np.append(np.flatnonzero(np.bincount(stream.codes)), len(stream.keys)) for stream in streams)
-    return Table.of(
-        np.concatenate(
-            [_named_keys(stream)[rows].ravel() for stream, rows in zip(streams, used, strict=True)]
-        )
-    )
+    used = (np.append(stream.keys[np.flatnonzero(np.bincount(stream.codes))], _OUTSIDE) for stream in streams)
+    return Table.of(np.concatenate([named(stream.full_name, keys) for stream, keys in zip(streams, used, strict=True)]))
 
 
 @dataclass(frozen=True)
@@ -54,18 +51,12 @@ class Features:
     @staticmethod
     def of(text: Text, streams: Sequence[Stream], table: Table) -> "Features":
         bundles, found, first = np.empty((len(streams), len(text)), np.int32), [], 0
-        for index, stream in enumerate(streams):
-            found.append(table.find(_named_keys(stream)))
-            bundles[index] = text.shifted(stream.codes, stream.offset, len(stream.keys)) + first
-            first += len(found[-1])
-        known = [numbers >= 0 for numbers in found]
-        starts = np.append(0, np.cumsum(np.concatenate([flags.sum(1) for flags in known])))
-        numbers = np.concatenate(
-            [numbers[flags] for numbers, flags in zip(found, known, strict=True)],
-            dtype=np.int32,
-            casting="unsafe",
-        )
-        return Features(np.ascontiguousarray(bundles.T), starts, numbers)
+        for row, stream in zip(bundles, streams, strict=True):
+            found += [table.find_named(stream.full_name, keys) for keys in (stream.keys, _OUTSIDE)]
+            np.add(text.shifted(stream.codes, stream.offset, len(stream.keys)), first, out=row, casting="unsafe")
+            first += len(stream.keys) + 1
+        sizes, numbers = map(np.concatenate, zip(*found, strict=True))
+        return Features(np.ascontiguousarray(bundles.T), np.append(0, np.cumsum(sizes)), numbers)
 
     @property
     def arrays(self) -> tuple[Numbers, Indices, Numbers]:

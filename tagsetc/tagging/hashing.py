@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.kernels import kernel
+from tagsetc.tagging.kernels import inner_kernel, kernel
 from tagsetc.tagging.storage import stored
 
 # The key 0 stands for "none".
@@ -31,19 +31,32 @@ def key_of(name: str) -> int:
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), "little") or 1
 
 
+@inner_kernel
+def _mix(first: np.uint64, other: np.uint64) -> np.uint64:
+    result = np.uint64((first ^ other) * STIR)
+    return np.uint64((result ^ result >> _HALF) + BASE)
+
+
+@kernel
+def _mix_all(firsts: Keys, others: Keys) -> Keys:
+    result = np.empty(len(others), np.uint64)
+    for index in range(len(others)):
+        result[index] = _mix(firsts[index if len(firsts) > 1 else 0], others[index])
+    return result
+
+
 def mixed(first: Keys | str, *others: NDArray[Any]) -> Keys:
     """One key for each combination of keys or numbers. A name as `first` keeps different uses apart."""
-    result: Any = np.uint64(key_of(first)) if isinstance(first, str) else first
+    result = np.array([key_of(first)], np.uint64) if isinstance(first, str) else first
     for other in others:
-        result = (other.astype(np.uint64, copy=False) ^ result) * STIR
-        result ^= result >> _HALF
-        result += BASE
-    return np.asarray(result)
+        assert result.size in (1, other.size)
+        result = _mix_all(result.ravel(), other.astype(np.uint64, copy=False).ravel()).reshape(other.shape)
+    return result
 
 
 def named(name: str, keys: Keys) -> Keys:
     """Like `mixed`, but "none" stays "none"."""
-    return mixed(name, keys) * (keys != 0)
+    return np.multiply(mixed(name, keys), keys != 0)
 
 
 @kernel
@@ -56,17 +69,33 @@ def _index(keys: Keys, slots: NDArray[np.int32]) -> None:
         slots[at] = number
 
 
+@inner_kernel
+def _number(keys: Keys, slots: NDArray[np.int32], wanted: np.uint64) -> int:
+    mask = np.uint64(len(slots) - 1)
+    at = (wanted * STIR) >> _HALF & mask
+    while slots[at] >= 0 and keys[np.uint32(slots[at])] != wanted:
+        at = (at + np.uint64(1)) & mask
+    return np.int64(slots[at])  # type: ignore[return-value]
+
+
 @kernel
 def _find(keys: Keys, slots: NDArray[np.int32], wanted: Keys) -> Indices:
-    mask, found = np.uint64(len(slots) - 1), np.full(len(wanted), -1, np.int64)
+    found = np.empty(len(wanted), np.int64)
     for index in range(len(wanted)):
-        at = (wanted[index] * STIR) >> _HALF & mask
-        while wanted[index] and slots[at] >= 0:
-            if keys[slots[at]] == wanted[index]:
-                found[index] = slots[at]
-                break
-            at = (at + np.uint64(1)) & mask
+        found[index] = _number(keys, slots, wanted[index]) if wanted[index] else -1
     return found
+
+
+@kernel
+def _find_named(keys: Keys, slots: NDArray[np.int32], name: np.uint64, rows: Keys) -> tuple[Indices, NDArray[np.int32]]:
+    sizes, found, n_found = np.zeros(len(rows), np.int64), np.empty(rows.size + 1, np.int32), 0
+    for row in range(len(rows)):
+        before = n_found
+        for column in range(rows.shape[1]):
+            found[n_found] = _number(keys, slots, _mix(name, rows[row, column])) if rows[row, column] else -1
+            n_found += found[n_found] >= 0
+        sizes[row] = n_found - before
+    return sizes, found[:n_found]
 
 
 @stored("table")
@@ -86,13 +115,19 @@ class Table:
 
     @cached_property
     def _slots(self) -> NDArray[np.int32]:
-        slots = np.full(4 << len(self.keys).bit_length(), -1, np.int32)
+        slots = np.full(2 << len(self.keys).bit_length(), -1, np.int32)
         _index(self.keys, slots)
         return slots
 
     def find(self, wanted: Keys) -> Indices:
         """The number of each key, or -1."""
+        if not len(self):
+            return np.full(wanted.shape, -1)
         return _find(self.keys, self._slots, np.ascontiguousarray(wanted).ravel()).reshape(wanted.shape)
+
+    def find_named(self, name: str, rows: Keys) -> tuple[Indices, NDArray[np.int32]]:
+        """How many keys of each row of `named(name, rows)` the table has, and their numbers."""
+        return _find_named(self.keys, self._slots, np.uint64(key_of(name)), np.ascontiguousarray(rows))
 
     def lookup(self, wanted: Keys, values: NDArray[Any], default: Any) -> NDArray[Any]:
         """For each key its item of `values`, or `default`."""

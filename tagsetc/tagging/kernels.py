@@ -17,12 +17,17 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: bool) -> F:
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:
         # Neither the install nor the user's cache folder is writable, so each process compiles for itself.
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        return cast(F, numba.njit(**_OPTIONS, **options)(function))
+
+
+def inner_kernel(function: F) -> F:
+    """For a kernel that allocates nothing. It need not count references to its arrays, which is slow."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 class _Announcer(event.Listener):

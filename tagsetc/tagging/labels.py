@@ -27,12 +27,14 @@ _CANDIDATE = 1.5
 @dataclass(frozen=True)
 class Labels:
     """`names` has the tags in the main notation: first the sample's, and then legal ones that it lacks.
+    Those from `n_usual` on are only for the words that the spec or a mapping gives them.
 
     `rows` has amounts to add to the labels' scores. Row 0 is for any word, and the rest go by `codes` with the
     (lower-case) `words` of the spec: a closed class bars other words, and an example favours its tag.
     """
 
     names: Sequence[str]
+    n_usual: int
     words: Table
     codes: Indices
     rows: Floats
@@ -77,7 +79,10 @@ def labels_of(
     examples, a mapping's `candidates`, and the tags that are one feature away from most of the sample's."""
     parsed = {name: tagset.parse(name) for name in tags.values}
     if with_unseen:
-        parsed |= {tagset.spell(tag): tag for tag in _unseen(tagset, list(parsed.values()), candidates)}
+        parsed |= {tagset.spell(tag): tag for tag in _nearby(tagset, list(parsed.values()))}
+    n_usual = len(parsed)
+    shown = [tag for own in tagset.example_tags.values() for tag in own] if with_unseen else []
+    parsed |= {tagset.spell(tag): tag for tag in (*shown, *map(tagset.parse, candidates))}
     rules = tagset.of_kind(ClosedClass)
     is_closed = np.array(
         [[tagset.space.contains(rule.applies, tag) for tag in parsed.values()] for rule in rules], bool
@@ -96,19 +101,14 @@ def labels_of(
         row[is_closed[[word not in own for own in members]].any(0)] = _BARRED
     keys = Spellings([variant for word in words for variant in (word, word.replace("'", "’"))]).keys
     keys, firsts = np.unique(keys, return_index=True)
-    return Labels(list(parsed), Table(keys), firsts // 2 + 1, rows)
+    return Labels(list(parsed), n_usual, Table(keys), firsts // 2 + 1, rows)
 
 
-def _unseen(tagset: Tagset, seen: Sequence[Tag], candidates: Sequence[str]) -> list[Tag]:
-    near: Counter[Tag] = Counter(other for tag in seen for other in neighbours(tagset, tag))
+def _nearby(tagset: Tagset, seen: Sequence[Tag]) -> list[Tag]:
+    near = Counter(other for tag in seen for other in neighbours(tagset, tag))
     for tag in seen:
         near.pop(tag, None)
-    shown = [tag for own in tagset.example_tags.values() for tag in own]
-    return [
-        *shown,
-        *map(tagset.parse, candidates),
-        *(tag for tag, _ in near.most_common(len(seen) // 4 + 1)),
-    ]
+    return [tag for tag, _ in near.most_common(len(seen) // 8 + 1)]
 
 
 def _members(

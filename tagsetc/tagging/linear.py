@@ -4,18 +4,24 @@ A feature has weights for units: whole tags, and the parts that tags share. Each
 tags (as in Müller, Schmid and Schütze 2013), and transitions are scored between those.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Indices
 from tagsetc.tagging.features import Numbers
 from tagsetc.tagging.hashing import Floats
-from tagsetc.tagging.kernels import kernel
+from tagsetc.tagging.kernels import inner_kernel, kernel
 
 WIDTH = 10
-_MARGIN = 5.5
+_TRAINING_MARGIN = 5.5
 _FREQUENT = 8
+_BLOCK = 32
 _LOCAL_SHARE = 0.2
 _DECAY = 2.5
 _NEGLIGIBLE = 0.005
@@ -23,6 +29,14 @@ _NEGLIGIBLE = 0.005
 Bundles = tuple[Numbers, Indices, Numbers]
 # For each feature, where its weights start; the unit of each weight; the weights. A row with all units has them in order.
 Rows = tuple[Indices, Numbers, Floats]
+# A trained weight is a whole number of 1/SCALE, since tagging is bound by how fast the weights can be read.
+Packed = NDArray[np.int16]
+SCALE = 256
+# Rows are padded to a multiple of this.
+LANES = 32
+# Rows with a weight for every tag; for each feature its row, or minus its place in the entries. There, a count
+# is followed by so many (tag, weight) pairs.
+Weights = tuple[Packed, Numbers, Packed]
 # For each tag, where its units start; those units.
 Parts = tuple[Indices, Numbers]
 
@@ -37,7 +51,7 @@ class Settings(NamedTuple):
     dropout: float
 
 
-@kernel
+@inner_kernel
 def _add(scores: Floats, feature: int, rows: Rows, scale: np.float32) -> None:
     starts, units, weights = rows
     start, size = np.uint64(starts[feature]), np.uint64(starts[feature + 1] - starts[feature])
@@ -49,7 +63,7 @@ def _add(scores: Floats, feature: int, rows: Rows, scale: np.float32) -> None:
             scores[np.uint32(units[entry])] += scale * weights[entry]
 
 
-@kernel
+@inner_kernel
 def _tag_scores(scores: Floats, parts: Parts, result: Floats) -> None:
     starts, units = parts
     for tag in range(len(result)):
@@ -59,32 +73,36 @@ def _tag_scores(scores: Floats, parts: Parts, result: Floats) -> None:
         result[tag] = total
 
 
-@kernel
-def _prune(scores: Floats, biases: Biases, token: int, tags: Numbers, kept: Floats) -> int:
-    """Puts the best tags near the best in `tags`, best first, and returns how many there are."""
+@inner_kernel
+def _prune(scores: Floats, margin: float, biases: Biases, token: int, tags: Numbers, kept: Floats) -> int:
+    """Puts the best tags within `margin` of the best in `tags`, best first, and returns how many there are."""
     row = biases[1][token]
-    for tag in range(len(scores) if row else 0):
+    for tag in range(np.uint64(len(scores) if row else 0)):
         scores[tag] += biases[0][row, tag]
     # The bits of a float that is not negative sort as it does, and whole numbers have a vectorised maximum.
     top, lift = np.int32(0), np.float32(4096)
-    for tag in range(len(scores)):
-        top = max(top, np.float32(scores[tag] + lift).view(np.int32))
-    floor, size = np.int32(top).view(np.float32) - lift - np.float32(_MARGIN), 0
-    for tag in range(len(scores)):
-        if scores[tag] > floor:
-            at = min(size, WIDTH - 1)
-            size = at + 1
-            while at > 0 and kept[at - 1] < scores[tag]:
-                tags[at], kept[at] = tags[at - 1], kept[at - 1]
-                at -= 1
-            tags[at], kept[at] = tag, scores[tag]
-            floor = kept[-1] if size == WIDTH else floor
+    for tag in range(np.uint64(len(scores))):
+        top = np.int32(max(top, np.float32(scores[tag] + lift).view(np.int32)))
+    floor, size = np.int32(top).view(np.float32) - lift - np.float32(margin), 0
+    for block in range(0, len(scores), _BLOCK):
+        end, n_above = min(block + _BLOCK, len(scores)), np.int32(0)
+        for tag in range(np.uint64(block), np.uint64(end)):
+            n_above += np.int32(scores[tag] > floor)
+        for tag in range(block, end if n_above else 0):
+            if scores[tag] > floor:
+                at = min(size, WIDTH - 1)
+                size = at + 1
+                while at > 0 and kept[at - 1] < scores[tag]:
+                    tags[at], kept[at] = tags[at - 1], kept[at - 1]
+                    at -= 1
+                tags[at], kept[at] = tag, scores[tag]
+                floor = kept[WIDTH - 1] if size == WIDTH else floor
     if size == 0:
-        tags[0], kept[0] = scores.argmax(), 0
+        tags[0], kept[0] = 0, 0
     return max(size, 1)
 
 
-@kernel
+@inner_kernel
 def _marginals(sizes: Numbers, emissions: Floats, steps: Floats, forward: Floats, result: Floats) -> None:
     """Forward-backward. `steps[t, i, j]` is the factor from tag `i` before `t` to its tag `j`; it becomes their joint probability."""
     for token in range(len(sizes)):
@@ -196,7 +214,7 @@ def train_epoch(
                     total += projection[unit, index] * inputs[at, index]
                 scores[unit] += total
             _tag_scores(scores, parts, tag_scores)
-            size, gold = _prune(tag_scores, biases, first + at, tags[at], emissions[at]), 0
+            size, gold = _prune(tag_scores, _TRAINING_MARGIN, biases, first + at, tags[at], emissions[at]), 0
             while gold < min(size, WIDTH - 1) and tags[at, gold] != labels[first + at]:
                 gold += 1
             tags[at, gold], emissions[at, gold] = labels[first + at], tag_scores[labels[first + at]]
@@ -256,72 +274,139 @@ def train_epoch(
                 slope[unit] = 0
 
 
+@intrinsic
+def _add_lanes(_: object, target: Any, start: Any, source: Any, offset: Any) -> tuple[Any, Callable[..., None]]:
+    """Adds `LANES` packed weights, from a flat offset in `source`, as one vector operation.
+
+    As a plain loop, rows this short are mostly added one weight at a time, which takes three times as long.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.IntType(16), LANES).as_pointer()
+        to, added = (
+            builder.bitcast(builder.gep(context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]), vector)
+            for at in (0, 2)
+        )
+        builder.store(builder.add(builder.load(to, align=2), builder.load(added, align=2)), to, align=2)
+
+    return types.void(target, types.int64, source, types.int64), generate
+
+
+@inner_kernel
+def _add_row(scores: Packed, width: int, rows: Packed, row: int) -> None:
+    for start in range(0, width, LANES):
+        _add_lanes(scores, start, rows, row * rows.shape[1] + start)  # type: ignore[call-arg]
+
+
+@inner_kernel
+def _add_bundle(scores: Packed, width: int, bundle: int, bundles: Bundles, weights: Weights) -> None:
+    (_, starts, numbers), (full, places, entries) = bundles, weights
+    for index in range(np.uint64(starts[bundle]), np.uint64(starts[bundle + 1])):
+        place = places[np.uint32(numbers[index])]
+        if place >= 0:
+            _add_row(scores, width, full, place)
+        else:
+            at = np.uint32(-place)
+            for entry in range(at + np.uint32(1), at + np.uint32(entries[at, 0] + 1)):
+                scores[np.uint16(entries[entry, 0])] += entries[entry, 1]
+
+
+@inner_kernel
+def _token_scores(scores: Packed, width: int, token: int, bundles: Bundles, weights: Weights, slots: Numbers, sums: Packed) -> None:
+    for label in range(np.uint64(len(scores))):
+        scores[label] = 0
+    for stream in range(np.uint64(bundles[0].shape[1])):
+        bundle = np.uint32(bundles[0][np.uint64(token), stream])
+        slot = slots[bundle]
+        if slot >= 0 and width == sums.shape[1]:
+            _add_row(scores, width, sums, slot)
+        else:
+            _add_bundle(scores, width, bundle, bundles, weights)
+
+
 @kernel
-def unit_scores(bundles: Bundles, rows: Rows, n_units: int) -> Floats:
-    tokens, starts, numbers = bundles
-    scores = np.zeros((len(tokens), n_units), np.float32)
-    for token in range(len(tokens)):
-        for bundle in tokens[token]:
-            for feature in numbers[starts[bundle] : starts[bundle + 1]]:
-                _add(scores[token], feature, rows, np.float32(1))
+def _summed(bundles: Bundles, weights: Weights, width: int) -> tuple[Numbers, Packed]:
+    """A bundle that is used again and again is summed once: the row of each such bundle, and the sums."""
+    tokens, starts, _ = bundles
+    uses, slots, n_slots = np.zeros(len(starts) - 1, np.int32), np.full(len(starts) - 1, -1, np.int32), 0
+    for bundle in tokens.ravel():
+        uses[np.uint32(bundle)] += 1
+    for bundle in range(len(uses)):
+        if uses[bundle] > 1 and (uses[bundle] - 1) * (starts[bundle + 1] - starts[bundle] - 1) > 5:
+            slots[bundle] = n_slots
+            n_slots += 1
+    sums, scores = np.zeros((n_slots, width), np.int16), np.empty(weights[0].shape[1], np.int16)
+    for bundle in np.flatnonzero(slots >= 0):
+        scores[:] = 0
+        _add_bundle(scores, width, np.uint32(bundle), bundles, weights)
+        _add_row(sums[slots[bundle]], width, scores.reshape(1, -1), 0)
+    return slots, sums
+
+
+@kernel
+def label_scores(bundles: Bundles, weights: Weights) -> Packed:
+    scores = np.empty((len(bundles[0]), weights[0].shape[1]), np.int16)
+    slots, sums = _summed(bundles, weights, scores.shape[1])
+    for token in range(len(scores)):
+        _token_scores(scores[token], scores.shape[1], token, bundles, weights, slots, sums)
     return scores
+
+
+@inner_kernel
+def _rank(sizes: Numbers, tags: Numbers, marginals: Floats, best: Indices, chances: Floats) -> None:
+    for at in range(len(sizes)):
+        for rank in range(min(best.shape[1], sizes[at])):
+            winner = 0
+            for j in range(1, sizes[at]):
+                winner = j if marginals[at, j] > marginals[at, winner] else winner
+            best[at, rank], chances[at, rank], marginals[at, winner] = tags[at, winner], marginals[at, winner], -1
+
+
+@inner_kernel
+def _lattice(
+    first: int, margin: float, bundles: Bundles, weights: Weights, slots: Numbers, sums: Packed, extra: Floats, factors: Floats,
+    biases: Biases, widths: Indices, given: Indices, packed: Packed, scores: Floats,
+    sizes: Numbers, tags: Numbers, emissions: Floats, steps: Floats,
+) -> None:  # fmt: skip
+    """The likely tags of each token of a sentence, with the factors for them and between them."""
+    for at in range(len(sizes)):
+        token = first + at
+        width = widths[biases[1][token]]
+        _token_scores(packed, width, token, bundles, weights, slots, sums)
+        own = scores[: min(width, len(factors))]
+        for label in range(np.uint64(len(own))):
+            own[label] = packed[label] * np.float32(1 / SCALE)
+        for label in range(np.uint64(len(own) if len(extra) else 0)):
+            own[label] += extra[token, label]
+        sizes[at] = _prune(own, margin, biases, token, tags[at], emissions[at])
+        if given[token] >= 0:
+            sizes[at], tags[at, 0] = 1, given[token]
+        top = emissions[at, 0]
+        for j in range(sizes[at]):
+            emissions[at, j] = np.exp(emissions[at, j] - top) if j else 1
+            for i in range(sizes[at - 1] if at else 0):
+                steps[at, i, j] = factors[tags[at - 1, i], tags[at, j]]
 
 
 @kernel
 def decode(
-    bounds: Indices, bundles: Bundles, rows: Rows, extra: Floats, factors: Floats, biases: Biases, given: Indices, n_best: int,
+    bounds: Indices, bundles: Bundles, weights: Weights, extra: Floats, factors: Floats, biases: Biases, widths: Indices, given: Indices, margin: float, n_best: int,
 ) -> tuple[Indices, Floats]:  # fmt: skip
     """The `n_best` most probable tags of each token, filled up with -1, and their probabilities.
 
-    Here the units are the tags. `extra` has further scores, or no rows. A token has the tag `given`, unless that is -1.
+    `extra` has further scores, or no rows. A token with row `r` of the biases has one of the first `widths[r]` tags.
+    It has the tag `given`, unless that is -1.
     """
-    n_units = len(factors)
-    tokens, starts, numbers = bundles
-    # A bundle that is used again and again is summed once.
-    uses, slots, n_slots = np.zeros(len(starts) - 1, np.int32), np.full(len(starts) - 1, -1, np.int32), 0
-    for bundle in tokens.ravel():
-        uses[bundle] += 1
-        if uses[bundle] == 4 and starts[bundle + 1] - starts[bundle] > 1:
-            slots[bundle] = n_slots
-            n_slots += 1
-    sums = np.zeros((n_slots, n_units), np.float32)
-    for bundle in np.flatnonzero(slots >= 0):
-        for entry in range(starts[bundle], starts[bundle + 1]):
-            _add(sums[slots[bundle]], numbers[entry], rows, np.float32(1))
-    longest = np.diff(bounds).max() if len(tokens) else 0
-    scores = np.zeros(n_units, np.float32)
+    slots, sums = _summed(bundles, weights, widths[0])
+    longest, packed, scores = np.diff(bounds).max(), np.zeros(weights[0].shape[1], np.int16), np.zeros(len(factors), np.float32)
     tags, sizes = np.zeros((longest, WIDTH), np.int32), np.zeros(longest, np.int32)
     emissions, forward, marginals = np.zeros((3, longest, WIDTH), np.float32)
     steps = np.zeros((longest, WIDTH, WIDTH), np.float32)
-    best, chances = np.full((len(tokens), n_best), -1, np.int64), np.zeros((len(tokens), n_best), np.float32)
+    best, chances = np.full((len(given), n_best), -1, np.int64), np.zeros((len(given), n_best), np.float32)
     for sentence in range(len(bounds) - 1):
-        first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
-        for at in range(length):
-            for unit in range(n_units):
-                scores[unit] = extra[first + at, unit] if len(extra) else 0
-            for stream in range(tokens.shape[1]):
-                bundle = tokens[first + at, stream]
-                slot = slots[bundle]
-                if slot >= 0:
-                    for unit in range(n_units):
-                        scores[unit] += sums[slot, unit]
-                else:
-                    for entry in range(starts[bundle], starts[bundle + 1]):
-                        _add(scores, numbers[entry], rows, np.float32(1))
-            sizes[at] = _prune(scores, biases, first + at, tags[at], emissions[at])
-            if given[first + at] >= 0:
-                sizes[at], tags[at, 0] = 1, given[first + at]
-            top = emissions[at, 0]
-            for j in range(sizes[at]):
-                emissions[at, j] = np.exp(emissions[at, j] - top) if j else 1
-                for i in range(sizes[at - 1] if at else 0):
-                    steps[at, i, j] = factors[tags[at - 1, i], tags[at, j]]
-        _marginals(sizes[:length], emissions, steps, forward, marginals)
-        for at in range(length):
-            for rank in range(min(n_best, sizes[at])):
-                winner = 0
-                for j in range(1, sizes[at]):
-                    winner = j if marginals[at, j] > marginals[at, winner] else winner
-                best[first + at, rank], chances[first + at, rank] = tags[at, winner], marginals[at, winner]
-                marginals[at, winner] = -1
+        first, end = bounds[sentence], bounds[sentence + 1]
+        own = sizes[: end - first]
+        _lattice(first, margin, bundles, weights, slots, sums, extra, factors, biases, widths, given, packed, scores, own, tags, emissions, steps)
+        _marginals(own, emissions, steps, forward, marginals)
+        _rank(own, tags, marginals, best[first:end], chances[first:end])
     return best, chances

@@ -23,7 +23,7 @@ FORMAT = "tagsetc model"
 _MANIFEST = "manifest.json"
 _KINDS: dict[str, tuple[type, int]] = {}
 _NAMES: dict[type, str] = {}
-_ARRAY_TYPES = {"b": np.bool_, "i": np.int64, "u": np.uint64, "f": np.float32}
+_ARRAY_TYPES = {name: np.dtype(name) for name in ("int16", "int32", "int64", "uint64", "float32")}
 
 
 def stored(kind: str, version: int = 1) -> Callable[[type[C]], type[C]]:
@@ -52,7 +52,7 @@ def save(component: object, path: PathLike) -> None:
             if isinstance(value, np.ndarray):
                 name = f"{len(archive.filelist)}.npy"
                 archive.writestr(zipfile.ZipInfo(name), _packed(value))
-                return {"array": name}
+                return {"array": name, "type": value.dtype.name}
             if type(value) in _NAMES:
                 kind = _NAMES[type(value)]
                 return {
@@ -102,7 +102,7 @@ def _built(description: Any, archive: zipfile.ZipFile, path: PathLike) -> Any:
         return description
     if "array" in description:
         array = np.load(io.BytesIO(archive.read(description["array"])), allow_pickle=False)
-        return np.ascontiguousarray(array, _ARRAY_TYPES[array.dtype.kind])
+        return np.ascontiguousarray(array, _ARRAY_TYPES[description["type"]])
     kind, version = _KINDS.get(description["kind"], (None, 0))
     if kind is None or description["version"] > version:
         raise TagsetcError(f"{path} was made by a newer tagsetc; upgrade to use it")

@@ -7,11 +7,12 @@ from os.path import commonprefix
 
 import numpy as np
 
-from tagsetc.corpus.columns import Indices, intern
+from tagsetc.corpus.columns import Indices, distinct_numbers, intern
 from tagsetc.tagging.hashing import BASE, Counts, Floats, Keys, Spellings, mixed
 from tagsetc.tagging.storage import stored, within
 
-LONGEST_SUFFIX = 9
+_LONGEST_SUFFIX = 7
+_NEGLIGIBLE = 0.002
 
 
 def script_of(word: str, lemma: str) -> tuple[str, str]:
@@ -77,12 +78,12 @@ class Scripts:
             (np.arange(len(words)), np.zeros(len(words), np.int64), np.zeros(len(words), np.float32))
         )
         rows, scripts, support = map(np.concatenate, zip(*groups, strict=True))
-        keys, codes = np.unique(rows * len(self.cuts) + scripts, return_inverse=True)
+        examples, codes = distinct_numbers(rows * len(self.cuts) + scripts)
         memories = np.arange(len(groups)).repeat([len(group[0]) for group in groups])
-        totals = np.bincount(codes * len(groups) + memories, support, len(keys) * len(groups)).reshape(
+        totals = np.bincount(codes * len(groups) + memories, support, len(examples) * len(groups)).reshape(
             -1, len(groups)
         )
-        rows, scripts = np.divmod(keys, len(self.cuts))
+        rows, scripts = rows[examples], scripts[examples]
         cuts, adds = self._spelt
         stems = words.lengths[rows] - cuts.lengths[scripts]
         fits = (stems + np.minimum(adds.lengths[scripts], 1) > 0) & (stems >= 0)
@@ -98,7 +99,8 @@ class Scripts:
         left = np.cumprod(np.hstack([totals[:, 1:], np.ones((len(words), 1), np.float32)])[:, ::-1] ** -1, 1)[
             :, ::-1
         ]
-        return rows, scripts, counts * (left / totals)[rows, levels]
+        support = counts * (left / totals)[rows, levels]
+        return rows[support > _NEGLIGIBLE], scripts[support > _NEGLIGIBLE], support[support > _NEGLIGIBLE]
 
     def _from_words(self, words: Spellings) -> tuple[Indices, Indices, Floats]:
         """The word itself, or else the longest known word that it ends in."""
@@ -140,7 +142,7 @@ class Scripts:
 
 def _tag_keys(words: Spellings, contexts: Keys) -> Keys:
     """From the least to the most specific: the tag alone, and then ever longer suffixes with the part of speech and with the tag."""
-    suffixes = map(words.suffix, range(1, LONGEST_SUFFIX + 1))
+    suffixes = map(words.suffix, range(1, _LONGEST_SUFFIX + 1))
     levels = [
         mixed(contexts[:, kind], suffix) * (suffix != 0)
         for length, suffix in enumerate(suffixes, 1)

@@ -17,7 +17,8 @@ from tagsetc.tagging.structure import guessed_analysis
 from tagsetc.tagging.text import Tagger, Text
 
 _FREQUENT_WORDS = 40
-_N_EPOCHS = 4
+_N_EPOCHS = 5
+_MARGIN = 3.0
 
 
 @stored("corpus")
@@ -66,7 +67,7 @@ class Corpus:
             for method, tagger in zip(self.methods, self.taggers, strict=True)
         ]
         if self.chain:
-            best, chances = self.chain.decode(text, context.lexical_streams)
+            best, chances = self.chain.decode(text, context.lexical_streams, margin=_MARGIN)
             found.append(Evidence(f"{self.name}: crf", "tag", Column(self.tags, best[:, 0]), chances[:, 0]))
         return [*found, *(self.lexicon.evidence(text) if self.lexicon else ())]
 

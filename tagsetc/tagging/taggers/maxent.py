@@ -70,19 +70,14 @@ class MaxEnt:
         rows = np.tile(np.arange(size), size)
         rows[self.histories] = size + np.arange(len(self.histories))
         alone = Text(Spellings([]), np.arange(len(keys)), np.array([0, len(keys)]))
-        return rows.reshape(size, size), np.exp(self._scores(alone, [Stream("history", alone.codes, keys)]))
-
-    def _scores(self, text: Text, streams: list[Stream]) -> Floats:
-        return linear.unit_scores(
-            Features.of(text, streams, self.model.table).arrays, self.model.rows, self.model.n_labels
-        )
+        return rows.reshape(size, size), np.exp(self.model.scores(alone, [Stream("history", alone.codes, keys)]))
 
     def predict(self, text: Text) -> Indices:
         predicted, words = np.empty(len(text), np.int64), self.words
         is_seen = np.bincount(words.classes, minlength=self.model.n_labels) > 0
         for rows in text.chunks(_CHUNK):
             part = text.take(rows)
-            scores = self._scores(part, _streams(part, words))
+            scores = self.model.scores(part, _streams(part, words))
             odds = np.exp(scores - scores.max(1, keepdims=True)) * is_seen
             predicted[rows] = _beam_search(
                 part.bounds,
