@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -88,48 +91,58 @@ def choose_roles(batch: Batch, tagset: Tagset | None, options: ReadOptions) -> R
     return _completed(batch, _best_fit(batch, candidates, ranks), options)
 
 
-def _best_fit(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mapping[str, int]) -> Roles:
-    if not candidates:
-        return Roles("", "")
-    samples: dict[str, dict[str, int]] = {}
-    fits: dict[str, tuple[int, Notation]] = {}
-    for name, notation in candidates:
-        leader = next(iter(fits), name)
-        if name not in samples:
-            # A field that the format prefers, and that mostly fits, has no rival.
-            if ranks[name] > ranks[leader] and fits[leader][0] * 4 > 3 * min(len(batch), 2 * _SAMPLE):
+class _Fit(NamedTuple):
+    name: str
+    notation: Notation
+    n_legal: int
+    n_filled: int
+
+
+def _fits(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mapping[str, int]) -> list[_Fit]:
+    """Each field with the notation that fits it best."""
+    fits: list[_Fit] = []
+    for name, own in groupby(candidates, itemgetter(0)):
+        # A field that the format prefers, and that mostly fits, has no rival.
+        if fits and ranks[name] > ranks[fits[0].name] and fits[0].n_legal * 4 > 3 * min(len(batch), 2 * _SAMPLE):
+            break
+        sample, options = sample_of(batch, name), []
+        for _, notation in own:
+            options.append(_Fit(name, notation, n_legal(sample, notation), sum(sample.values())))
+            if options[-1].n_legal == options[-1].n_filled:
                 break
-            samples[name] = sample_of(batch, name)
-        if name in fits and fits[name][0] == sum(samples[name].values()):
-            continue
-        if (fit := n_legal(samples[name], notation)) > fits.get(name, (-1,))[0]:
-            fits[name] = fit, notation
-    best = max(fit for fit, _ in fits.values())
+        fits.append(max(options, key=attrgetter("n_legal")))
+    return fits
+
+
+def _best_fit(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mapping[str, int]) -> Roles:
+    if not (fits := _fits(batch, candidates, ranks)):
+        return Roles("", "")
+    best = max(fits, key=attrgetter("n_legal"))
     # A few words that happen to be tags, as punctuation marks can be, do not make a field the tag field.
-    is_clear = best * 3 > min(len(batch), _SAMPLE)
-    contenders = [
-        name
-        for name, (fit, _) in fits.items()
-        if fit * 4 >= best * 3 * is_clear
-        and (samples[name] or not any(samples.values()) or ranks[name] == min(ranks.values()))
-    ]
-    name, *rivals = [name for name in contenders if ranks[name] == min(map(ranks.__getitem__, contenders))]
-    twins = tuple((rival, fits[rival][1].name) for rival in rivals if is_clear)
-    for rival, _ in twins:
-        _require_agreement(batch, (name, fits[name][1]), (rival, fits[rival][1]))
-    total = sum(samples[name].values())
-    return Roles("", name, "", fits[name][1].name, twins, fits[name][0] / total if total else 1.0)
+    if best.n_legal * 3 <= min(len(batch), _SAMPLE):
+        usual = [fit for fit in fits if ranks[fit.name] == ranks[fits[0].name]]
+        chosen, twins = max(usual, key=lambda fit: (fit.n_legal, fit.n_filled > 0)), []
+    else:
+        near = [fit for fit in fits if fit.n_legal * 4 >= best.n_legal * 3]
+        chosen, *twins = _alike(batch, [fit for fit in near if ranks[fit.name] == ranks[near[0].name]])
+    share = chosen.n_legal / chosen.n_filled if chosen.n_filled else 1.0
+    return Roles("", chosen.name, "", chosen.notation.name, tuple((fit.name, fit.notation.name) for fit in twins), share)
 
 
-def _require_agreement(batch: Batch, *fields: tuple[str, Notation]) -> None:
-    rows = np.arange(min(len(batch), _SAMPLE))
-    first, second = (batch.column(name, rows).map(notation.read_set).tolist() for name, notation in fields)
-    n_different = sum(bool(one and other and one != other) for one, other in zip(first, second, strict=True))
-    if n_different * 10 > len(rows) or (n_different and fields[0][1] is fields[1][1]):
-        both = listing(name for name, _ in fields)
-        raise ColumnError(
-            batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column"
-        )
+def _alike(batch: Batch, fits: list[_Fit]) -> list[_Fit]:
+    """The fields that have the same tags as the one that fits best. Other tags that fit as well are a tie."""
+    if len(fits) == 1:
+        return fits
+    rows, best, alike = np.arange(min(len(batch), _SAMPLE)), max(fits, key=attrgetter("n_legal")), []
+    tags = {fit: batch.column(fit.name, rows).map(fit.notation.read_set).tolist() for fit in fits}
+    for fit in fits:
+        n_different = sum(bool(one and other and one != other) for one, other in zip(tags[fit], tags[best], strict=True))
+        if n_different * 10 <= len(rows) * (fit.notation is not best.notation):
+            alike.append(fit)
+        elif fit.n_legal >= 0.97 * best.n_legal:
+            both = listing(other.name for other in fits if other in (fit, best))
+            raise ColumnError(batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column")
+    return alike
 
 
 def _completed(batch: Batch, roles: Roles, options: ReadOptions) -> Roles:

@@ -1,0 +1,165 @@
+"""The manual, in a real browser."""
+
+import http.client
+import shutil
+import threading
+import time
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from conftest import EXAMPLE, conllu
+
+import tagsetc
+
+HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}"
+
+
+class Links(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.ids, self.links, self.loads = set(), set(), set()
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        own = dict(attributes)
+        self.ids.add(own.get("id"))
+        (self.links if tag == "a" else self.loads).update(filter(None, (own.get("href"), own.get("src"))))
+
+
+def broken_links(folder):
+    pages = {path.name: Links(path.read_text(encoding="utf-8")) for path in folder.glob("*.html")}
+    for name, page in pages.items():
+        for link in (*page.links, *page.loads):
+            url = urlsplit(link)
+            target = unquote(url.path).removeprefix("./") or name
+            is_anchored = not url.fragment or target == "explorer.html" or (target in pages and unquote(url.fragment) in pages[target].ids)
+            if link in page.loads if url.scheme or url.netloc else not ((folder / target).is_file() and is_anchored):
+                yield name, link
+
+
+@pytest.fixture(scope="module")
+def sites(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sites")
+
+    def site(name):
+        if not (folder / name).exists():
+            tagsetc.build_site(name, folder / name, tagsetc.Inputs([EXAMPLE / "sample.conllu"] * (name == "lassy")))
+        return folder / name
+
+    return site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium on the PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    """Any error, dialog or request to another host fails the test."""
+    page, faults = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("request", lambda request: request.url.startswith(("file:", "data:", "http://127.0.0.1:")) or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def results(page):
+    return page.locator("#results code").all_inner_texts()
+
+
+@pytest.mark.parametrize("name", ["lassy", "nouns", "penn-ewt", "ud-nl", "wotan"])
+def test_no_link_is_broken(sites, name):
+    assert list(broken_links(sites(name))) == []
+
+
+def test_each_kind_of_page_opens_from_disk_and_fits_a_phone(sites, page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    for name in ["index", "explorer", "pos-VNW", "tags-N", "attribute-NPAGR", "rules", "words", "mapping-ud-nl", "source", "downloads"]:
+        page.goto((sites("lassy") / f"{name}.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, name
+
+
+def test_a_tag_has_a_stable_link_with_all_about_it(sites, page):
+    page.goto((sites("lassy") / "tags-N.html").as_uri() + "#N(soort,mv,basis)")
+    text = page.locator(":target").inner_text()
+    assert all(part in text for part in ("T107", "N|soort|mv|basis", "D01", "N(soort,mv,dim)", "N(eigen,mv,basis)", "appels"))
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "verdict", "first"),
+    [
+        ("lassy", "N|soort|mv|basis", "is a legal tag", "N(soort,mv,basis)"),
+        ("lassy", "U117", "is a legal tag", "N(soort,ev,basis,genus,stan)"),
+        ("lassy", "Het", "of the word", "LID(bep,stan,evon)"),
+        ("lassy", "N(soort,mv,bassis)", "not a legal tag", "N(soort,mv,basis)"),
+        ("lassy", "WW(tgw,pv,mv)", "not a legal tag", "WW(pv,tgw,mv)"),
+        ("ud-nl", "NOUN Gender=Com,Neut|Number=Sing", "is a legal tag", "NOUN Gender=Com,Neut|Number=Sing"),
+        ("ud-nl", "NOUN Number=Plur|Tense=Past", "not a legal tag", "NOUN Number=Plur"),
+    ],
+)
+def test_typing_in_the_explorer(sites, page, name, typed, verdict, first):
+    page.goto((sites(name) / "explorer.html").as_uri())
+    page.fill("#query", typed)
+    page.reload()
+    assert (verdict in page.inner_text("#verdict"), results(page)[0]) == (True, first)
+
+
+def test_building_a_tag_by_keyboard_offers_only_what_stays_legal(sites, page):
+    page.goto((sites("lassy") / "explorer.html").as_uri())
+    for choice in ["POS=N", "GETAL=ev", "GRAAD=dim", "NAAMVAL=stan"]:
+        page.focus(f'button[name="{choice}"]')
+        page.keyboard.press("Enter")
+    assert [button.get_attribute("name") for button in page.locator('button[name^="GENUS="]').all()] == ["GENUS=onz"]
+    assert set(results(page)) == set(tagsetc.list_tags("lassy", "POS = N, GETAL = ev, GRAAD = dim, NAAMVAL = stan"))
+    page.go_back()
+    page.wait_for_selector('button[name="NAAMVAL=gen"]')
+
+
+def test_text_from_specs_corpora_and_pages_stays_text(write, page):
+    spec = f'## {HOSTILE} ![x](http://example.org/x.png) [x](javascript:alert(1))\n[tagset] "{HOSTILE}"\n[P] "{HOSTILE}" \'{HOSTILE}\' = "{HOSTILE}", "../b"\n[I<b>] <> ⇒ <>'
+    corpus = write("a.conllu", conllu([(HOSTILE, HOSTILE + "()"), (HOSTILE, "../b()"), ("</script>", "../b()")]))
+    write("pages/a.md", f"# {HOSTILE}\n\n## {HOSTILE}\n\n## Two\n\n{HOSTILE}")
+    folder = tagsetc.build_site(write("a.tagset", spec), "out", tagsetc.Inputs([corpus], pages="pages")).parent.resolve()
+    assert list(broken_links(folder)) == []
+    for path in folder.glob("*.html"):
+        page.goto(path.as_uri())
+        assert (page.locator("img, a[href^=javascript]").count(), HOSTILE in page.content().replace("&lt;", "<").replace("&gt;", ">")) == (0, True), path
+
+
+def test_tags_in_a_projects_pages_are_checked_and_linked(write):
+    write("pages/nouns.md", "# Nouns\n\nUse `noun(common,plural,base)`, never `*noun(plural)`, by `I01`. See [more](more.md).\n")
+    write("pages/more.md", "Text.\n\nThen `some code` and `noun(common,plural)`.\n")
+    with pytest.raises(tagsetc.SpecError, match=r"more\.md:3:23: .* lacks DEGREE"):
+        tagsetc.build_site("nouns", "out", tagsetc.Inputs(pages="pages"))
+    write("pages/more.md", "Text.")
+    tagsetc.build_site("nouns", "out", tagsetc.Inputs(pages="pages"))
+    links = Links(Path("out/guide-nouns.html").read_text(encoding="utf-8")).links
+    assert {"tags-noun.html#noun(common,plural,base)", "rules.html#I01", "guide-more.html"} <= links
+
+
+def test_the_preview_follows_each_save_and_answers_only_to_this_machine(write, page):
+    preview = tagsetc.Preview(write("a.tagset", "[P] POS = first"), port=0)
+    (thread := threading.Thread(target=preview.run)).start()
+    try:
+        page.goto(preview.url)
+        for text, shown in [("[P] POS = first", "1 tag"), ("[P] POS = first second", "a.tagset:1:17"), ("[P] POS = first, second", "2 tags")]:
+            time.sleep(0.01)
+            write("a.tagset", text)
+            page.wait_for_selector(f"text={shown}")
+        connection = http.client.HTTPConnection(urlsplit(preview.url).netloc)
+        connection.request("GET", "/", headers={"Host": "elsewhere.invalid"})
+        assert (preview.url.startswith("http://127.0.0.1:"), connection.getresponse().status) == (True, 403)
+    finally:
+        page.goto("about:blank")
+        preview.stop()
+        thread.join()
