@@ -43,16 +43,12 @@ def build(
     texts = artefacts(tagset, tables)
     files = {name: text.encode() for name, text in texts.items()}
     if site:
-        files |= {
-            f"site/{name}": content for name, content in _site(tagset, inputs, usage, tables, texts).items()
-        }
+        files |= {f"site/{name}": content for name, content in _site(tagset, inputs, usage, tables, texts).items()}
     write_folder(folder, files, force=force)
     return list(files)
 
 
-def build_site(
-    spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False
-) -> Path:
+def build_site(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False) -> Path:
     """Write the manual of a spec, and return the path of its first page."""
     write_folder(folder, site_files(load(spec), inputs or Inputs()), force=force)
     return Path(folder, "index.html")
@@ -68,8 +64,7 @@ def _gathered(tagset: Tagset, inputs: Inputs) -> tuple[Usage, list[MappingTable]
     progress.report("Compiling mappings")
     routes: Iterable[Route] = near_routes(tagset, inputs.mappings) if is_listed(tagset) else ()
     return usage, [
-        MappingTable(route, usage.counts or None)
-        for route in {route.target.name: route for route in routes}.values()
+        MappingTable(route, usage.counts or None) for route in {route.target.name: route for route in routes}.values()
     ]
 
 

@@ -9,6 +9,4 @@ _LIBRARIES = {"lsp": ["pygls"], "cluster": ["distributed"], "encoder": ["torch",
 
 def require_extra(extra: str, purpose: str) -> None:
     if not all(map(find_spec, _LIBRARIES[extra])):
-        raise TagsetcError(
-            f"{purpose} needs the extra '{extra}'; in tagsetc's folder, run: pip install \".[{extra}]\""
-        )
+        raise TagsetcError(f"{purpose} needs the extra '{extra}'; in tagsetc's folder, run: pip install \".[{extra}]\"")

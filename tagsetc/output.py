@@ -75,15 +75,8 @@ def write_folder(folder: PathLike, files: Mapping[str, bytes], *, force: bool = 
     record = root / _RECORD
     earlier = set(record.read_text(encoding="utf-8").splitlines()) if record.is_file() else set()
     for name, content in files.items():
-        if (
-            not force
-            and name not in earlier
-            and (root / name).exists()
-            and (root / name).read_bytes() != content
-        ):
-            raise TagsetcError(
-                f"{root / name} is there already, and tagsetc did not write it; replace it with --force"
-            )
+        if not force and name not in earlier and (root / name).exists() and (root / name).read_bytes() != content:
+            raise TagsetcError(f"{root / name} is there already, and tagsetc did not write it; replace it with --force")
     write_text(record, "".join(f"{name}\n" for name in sorted({*earlier, *files})))
     for name, content in files.items():
         with replacing(root / name) as stream:

@@ -33,9 +33,7 @@ class Preview:
         try:
             self._server = ThreadingHTTPServer((_HOSTS[0], port), self._handler())
         except OSError as error:
-            raise TagsetcError(
-                f"cannot serve on port {port}: {error.strerror}; choose another with --port"
-            ) from None
+            raise TagsetcError(f"cannot serve on port {port}: {error.strerror}; choose another with --port") from None
 
     @property
     def url(self) -> str:
@@ -58,9 +56,7 @@ class Preview:
         self._stopped.set()
 
     def _stamps(self) -> dict[Path, int]:
-        pages = [
-            Path(folder, name) for folder, _, names in os.walk(self._inputs.pages or "") for name in names
-        ]
+        pages = [Path(folder, name) for folder, _, names in os.walk(self._inputs.pages or "") for name in names]
         return {path: path.stat().st_mtime_ns if path.exists() else 0 for path in [*self._watched, *pages]}
 
     def _build(self) -> str:
@@ -72,9 +68,7 @@ class Preview:
         except (TagsetcError, OSError) as error:
             mistakes = str(error)
             self._watched |= (
-                {Path(found.span.source.path) for found in error.diagnostics}
-                if isinstance(error, SpecError)
-                else set()
+                {Path(found.span.source.path) for found in error.diagnostics} if isinstance(error, SpecError) else set()
             )
         self._state = version, files, mistakes
         return mistakes
@@ -100,9 +94,7 @@ class Preview:
                 if (content := reply(name)) is None:
                     return self.send_error(404)
                 self.send_response(200)
-                self.send_header(
-                    "Content-Type", f"{mimetypes.guess_type(name)[0] or 'text/plain'}; charset=utf-8"
-                )
+                self.send_header("Content-Type", f"{mimetypes.guess_type(name)[0] or 'text/plain'}; charset=utf-8")
                 self.send_header("Content-Length", str(len(content)))
                 self.send_header("Cache-Control", "no-store")
                 self.end_headers()

@@ -24,9 +24,7 @@ def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Executor | No
         try:
             yield pool
         except BrokenExecutor:
-            raise TagsetcError(
-                "a worker process died, perhaps for lack of memory; try fewer --jobs"
-            ) from None
+            raise TagsetcError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
         finally:
             pool.shutdown(cancel_futures=True)
     else:

@@ -30,9 +30,7 @@ def padded(cell: str, width: int) -> str:
 def table_lines(rows: Iterable[Sequence[str]]) -> list[str]:
     """The rows with their cells aligned. The last cell of a row does not widen its column."""
     table = list(rows)
-    widths = [
-        max(map(display_width, cells)) for cells in zip_longest(*(row[:-1] for row in table), fillvalue="")
-    ]
+    widths = [max(map(display_width, cells)) for cells in zip_longest(*(row[:-1] for row in table), fillvalue="")]
     return [("".join(map(padded, row[:-1], widths)) + "".join(row[-1:])).rstrip() for row in table]
 
 

@@ -64,7 +64,11 @@ def run(*arguments, **options):
 def conllu(*sentences):
     """CoNLL-U from sentences of (word, tag) or (word, tag, lemma)."""
     return "".join(
-        "".join(f"{n}\t{word}\t{''.join(lemma) or '_'}\t_\t{tag}\t_\t_\t_\t_\t_\n" for n, (word, tag, *lemma) in enumerate(tokens, 1)) + "\n"
+        "".join(
+            f"{n}\t{word}\t{''.join(lemma) or '_'}\t_\t{tag}\t_\t_\t_\t_\t_\n"
+            for n, (word, tag, *lemma) in enumerate(tokens, 1)
+        )
+        + "\n"
         for tokens in sentences
     )
 

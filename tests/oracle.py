@@ -32,8 +32,16 @@ class Spec:
             given |= {name for condition, names in self.declarations if self.meets(condition, so_far) for name in names}
         return (
             given == set(tag)
-            and all(tag.get(name, values[0]) in values for when, name, values in self.restrictions if self.meets(when, tag))
-            and all(self.holds(f, tag) for when, then in self.implications if self.meets(when, tag) for f in then if f[0] in tag)
+            and all(
+                tag.get(name, values[0]) in values for when, name, values in self.restrictions if self.meets(when, tag)
+            )
+            and all(
+                self.holds(f, tag)
+                for when, then in self.implications
+                if self.meets(when, tag)
+                for f in then
+                if f[0] in tag
+            )
         )
 
     def all_feature_lists(self):
@@ -42,11 +50,17 @@ class Spec:
 
     def text(self, shuffle):
         def nested(name, parent):
-            below = [value for value, parents in self.parents[name].items() if (parent in parents if parent else not parents)]
+            below = [
+                value for value, parents in self.parents[name].items() if (parent in parents if parent else not parents)
+            ]
             return ", ".join(value + (f" ({inner})" if (inner := nested(name, value)) else "") for value in below)
 
         def features(condition):
-            return "<" + ", ".join(f"{name} {'!=' if no else '='} {' | '.join(values)}" for name, no, values in condition) + ">"
+            return (
+                "<"
+                + ", ".join(f"{name} {'!=' if no else '='} {' | '.join(values)}" for name, no, values in condition)
+                + ">"
+            )
 
         rules = [f"[P] {features(when)} => {name} = {', '.join(values)}." for when, name, values in self.restrictions]
         rules += [f"[D] {features(when)} ⇒ <{', '.join(names)}>" for when, names in self.declarations]

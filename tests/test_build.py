@@ -20,7 +20,9 @@ def built(name, folder):
 @pytest.mark.parametrize("name", ["cgn-313", "cgn", "lassy"])
 def test_the_generated_folder_is_current(name, tmp_path):
     for file, text in built(name, tmp_path).items():
-        assert (ROOT / "generated" / name / file).read_text(encoding="utf-8") == text, f"run: tagsetc build {name} -o generated/{name} --no-site"
+        assert (ROOT / "generated" / name / file).read_text(encoding="utf-8") == text, (
+            f"run: tagsetc build {name} -o generated/{name} --no-site"
+        )
 
 
 def test_the_schema_of_cgn_accepts_each_tag_and_no_near_miss():
@@ -43,7 +45,12 @@ def test_the_schema_of_cgn_accepts_each_tag_and_no_near_miss():
 )
 def test_the_validator_needs_only_python(tmp_path, name, legal, illegal):
     built(name, tmp_path)
-    done = subprocess.run([sys.executable, "-I", "-S", tmp_path / "validator.py", *legal, *illegal], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-I", "-S", tmp_path / "validator.py", *legal, *illegal],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert (done.stdout.splitlines(), done.returncode) == (illegal, 1)
 
 
@@ -51,12 +58,16 @@ def test_past_the_limit_the_list_is_left_out_and_the_schema_still_works(tmp_path
     done = run("build", "ud-nl", "-o", tmp_path, "--no-site")
     assert ("left out" in done.stderr, (tmp_path / "tags.tsv").exists()) == (True, False)
     schema = Draft202012Validator(json.loads((tmp_path / "schema.json").read_text(encoding="utf-8")))
-    tags = [{"UPOS": "NOUN", "Gender": ["Com", "Neut"]}, {"UPOS": "NOUN", "Gender": ["Fem"]}, {"UPOS": "VERB", "Gender": ["Com"]}]
+    tags = [
+        {"UPOS": "NOUN", "Gender": ["Com", "Neut"]},
+        {"UPOS": "NOUN", "Gender": ["Fem"]},
+        {"UPOS": "VERB", "Gender": ["Com"]},
+    ]
     assert list(map(schema.is_valid, tags)) == [True, False, False]
 
 
 def test_text_from_a_spec_never_becomes_code_or_a_formula(spec, tmp_path):
-    value = "=1+1'); raise SystemExit #\"\"\""
+    value = '=1+1\'); raise SystemExit #"""'
     files = built(spec(f"[P] A = {json.dumps(value)}"), tmp_path / "out")
     scope = {}
     exec(files["validator.py"], scope)
@@ -104,5 +115,9 @@ def test_frog_reads_the_subsets_and_constraints(tmp_path):
 
 def test_the_inception_tagset_has_the_fields_that_its_importer_reads():
     exported = json.loads((ROOT / "generated/cgn/exports/inception.json").read_text(encoding="utf-8"))
-    assert (set(exported), exported["create_tag"], len(exported["tags"])) == ({"name", "description", "language", "tags", "create_tag"}, False, 320)
+    assert (set(exported), exported["create_tag"], len(exported["tags"])) == (
+        {"name", "description", "language", "tags", "create_tag"},
+        False,
+        320,
+    )
     assert {"tag_name": "VZ(fin)", "tag_description": "preposition, final"} in exported["tags"]

@@ -11,49 +11,98 @@ from tagsetc.evaluation.agreement import fleiss_kappa
 
 
 def test_scores_by_hand(write, model):
-    gold = [("de", "LID|bep|stan|rest", "de"), ("vlinders", "N|soort|mv|basis", "vlinder"), ("slaapt", "WW|pv|tgw|met-t", "slapen"), ("zomaar", "BW", "zo_maar")]
-    guess = [("de", "LID(bep,stan,rest)", "de"), ("vlinders", "N(eigen,mv,basis)", "vlinder"), ("slaapt", "WW(pv,tgw,met-t)", "slaap"), ("zomaar", "BW()", "zomaar")]
+    gold = [
+        ("de", "LID|bep|stan|rest", "de"),
+        ("vlinders", "N|soort|mv|basis", "vlinder"),
+        ("slaapt", "WW|pv|tgw|met-t", "slapen"),
+        ("zomaar", "BW", "zo_maar"),
+    ]
+    guess = [
+        ("de", "LID(bep,stan,rest)", "de"),
+        ("vlinders", "N(eigen,mv,basis)", "vlinder"),
+        ("slaapt", "WW(pv,tgw,met-t)", "slaap"),
+        ("zomaar", "BW()", "zomaar"),
+    ]
     scores = tagsetc.evaluate(write("gold.conllu", conllu(gold)), write("guess.conllu", conllu(guess)), model=model)
     assert scores.tags == {"all": (3, 4), "known": (2, 2), "unknown": (1, 2)}
-    assert (scores.attributes["part of speech"], scores.attributes["NTYPE"], scores.attributes["GETAL"]) == ((4, 4), (0, 1), (1, 1))
-    assert scores.lemmas == {"all": (2, 4), "without verbs": (2, 3), "all, ignoring _": (3, 4), "without verbs, ignoring _": (3, 3)}
+    assert (scores.attributes["part of speech"], scores.attributes["NTYPE"], scores.attributes["GETAL"]) == (
+        (4, 4),
+        (0, 1),
+        (1, 1),
+    )
+    assert scores.lemmas == {
+        "all": (2, 4),
+        "without verbs": (2, 3),
+        "all, ignoring _": (3, 4),
+        "without verbs, ignoring _": (3, 3),
+    }
     assert "NTYPE: soort → eigen  de [vlinders] slaapt" in scores.text()
 
 
 @pytest.mark.parametrize("other", [[("a", "BW"), ("c", "BW")], [("a", "BW")], [("a", "BW"), ("b", "BW"), ("c", "BW")]])
 def test_files_whose_words_do_not_line_up_are_refused(write, other):
-    done = run("evaluate", write("a.conllu", conllu([("a", "BW"), ("b", "BW")])), write("b.conllu", conllu(other)), "--spec", "cgn")
+    done = run(
+        "evaluate",
+        write("a.conllu", conllu([("a", "BW"), ("b", "BW")])),
+        write("b.conllu", conllu(other)),
+        "--spec",
+        "cgn",
+    )
     assert (done.returncode, "do not line up" in done.stderr, done.stdout) == (1, True, "")
 
 
 def test_cohens_kappa_by_hand(write):
     # Of 50 tokens, both say BW for 20 and TSW for 15: 0.7 observed, and 0.5 × 0.6 + 0.5 × 0.4 expected.
     first, second = ["BW"] * 25 + ["TSW"] * 25, ["BW"] * 20 + ["TSW"] * 5 + ["BW"] * 10 + ["TSW"] * 15
-    paths = [write(f"{name}.conllu", conllu([("w", tag) for tag in tags])) for name, tags in (("a", first), ("b", second))]
+    paths = [
+        write(f"{name}.conllu", conllu([("w", tag) for tag in tags])) for name, tags in (("a", first), ("b", second))
+    ]
     agreement = tagsetc.agree("cgn", paths)
     assert (agreement.overall[:2], len(agreement.ties)) == (pytest.approx((0.7, 0.4)), 15)
 
 
 def test_fleiss_kappa_by_hand():
     # The pairs agree on 1, 1/3 and 1 of the three tokens; the two classes have the shares 5/9 and 4/9.
-    assert fleiss_kappa(np.array([[0, 0, 1], [0, 0, 1], [0, 1, 1]])).kappa == pytest.approx((7 / 9 - 41 / 81) / (1 - 41 / 81))
+    assert fleiss_kappa(np.array([[0, 0, 1], [0, 0, 1], [0, 1, 1]])).kappa == pytest.approx(
+        (7 / 9 - 41 / 81) / (1 - 41 / 81)
+    )
 
 
 def test_the_majority_is_merged_and_ties_are_listed(write):
     opinions = [["VZ|init", "BW"], ["VZ|fin", "TSW"], ["VZ|fin", "LET"]]
-    paths = [write(f"{number}.conllu", conllu(list(zip("ab", tags, strict=True)))) for number, tags in enumerate(opinions)]
+    paths = [
+        write(f"{number}.conllu", conllu(list(zip("ab", tags, strict=True)))) for number, tags in enumerate(opinions)
+    ]
     agreement = tagsetc.agree("cgn", paths, merged="merged.conllu")
-    assert ([row[4] for row in rows_of("merged.conllu")], [tie.tags for tie in agreement.ties]) == (["VZ|fin", "_"], [["BW", "TSW", "LET"]])
+    assert ([row[4] for row in rows_of("merged.conllu")], [tie.tags for tie in agreement.ties]) == (
+        ["VZ|fin", "_"],
+        [["BW", "TSW", "LET"]],
+    )
     assert agreement.attributes["VZTYPE"].observed == pytest.approx(1 / 3)
 
 
 def test_an_experiments_rows_are_what_training_and_evaluating_give(write):
     sample, gold = EXAMPLE / "sample.conllu", EXAMPLE / "gold.conllu"
-    sources = tagsetc.Sources([write("corpus.tsv", "".join(f"{row[1]}\t{row[4][:2]}\n" for row in rows_of(gold)))], [write("words.tsv", "hond\tn\nbal\tn\n")])
+    sources = tagsetc.Sources(
+        [write("corpus.tsv", "".join(f"{row[1]}\t{row[4][:2]}\n" for row in rows_of(gold)))],
+        [write("words.tsv", "hond\tn\nbal\tn\n")],
+    )
     results = tagsetc.experiment("lassy", [sample], sources, test=gold, sizes=[10_000])
-    for row, method in {"tnt": "tnt", "brill": "brill", "vote": "vote", "all together": "paper", "crf (the default)": "crf"}.items():
-        tagsetc.tag(tagsetc.train("lassy", [sample], sources if method in ("paper", "crf") else None, method), [gold], "out.conllu")
-        assert results.sizes[0].accuracy(row).value == pytest.approx(tagsetc.evaluate(gold, "out.conllu", spec="lassy").accuracy), row
+    for row, method in {
+        "tnt": "tnt",
+        "brill": "brill",
+        "vote": "vote",
+        "all together": "paper",
+        "crf (the default)": "crf",
+    }.items():
+        tagsetc.tag(
+            tagsetc.train("lassy", [sample], sources if method in ("paper", "crf") else None, method),
+            [gold],
+            "out.conllu",
+        )
+        assert results.sizes[0].accuracy(row).value == pytest.approx(
+            tagsetc.evaluate(gold, "out.conllu", spec="lassy").accuracy
+        ), row
     titles = [table["title"] for table in json.loads(results.as_json())["tables"]]
     assert all(title in results.text() and title in results.as_html() for title in titles)
     assert "- lexicon words.tsv" in results.text()

@@ -25,7 +25,9 @@ def assert_refused(done, status, words):
 @posix
 def test_ctrl_c(write):
     command = [sys.executable, "-m", "tagsetc", "convert", "cgn", "cgn", "-", "-o", write("out.conllu", "before")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, encoding="utf-8") as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, encoding="utf-8"
+    ) as process:
         while not list(Path().glob(".*.part")):
             process.stdin.write(SENTENCE * 20_000)
         process.send_signal(signal.SIGINT)
@@ -42,7 +44,9 @@ def test_a_full_disk(write):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     write("a.conllu", SENTENCE * 100), write("b.conllu", "before")
-    assert_refused(run("convert", "cgn", "cgn", "a.conllu", "-o", "b.conllu", preexec_fn=limit), 2, "b.conllu: file too large")
+    assert_refused(
+        run("convert", "cgn", "cgn", "a.conllu", "-o", "b.conllu", preexec_fn=limit), 2, "b.conllu: file too large"
+    )
     assert (Path("b.conllu").read_text(), len(list(Path().iterdir()))) == ("before", 2)
     if Path("/dev/full").exists():
         with Path("/dev/full").open("w") as full:
@@ -60,7 +64,7 @@ def test_a_closed_pipe():
 
 def test_a_truncated_gzip(write):
     path = write("a.conllu.gz", gzip.compress((SENTENCE * 5000).encode())[:-20])
-    assert_refused(run("convert", "cgn", "cgn", path, "-o", "b.conllu"), 1, "cut short")
+    assert_refused(run("convert", "cgn", "cgn", path, "-o", "b.conllu"), 2, "cut short")
     assert (Path("b.conllu").exists(), tagsetc.validate("cgn", [path]).is_valid) == (False, False)
 
 
@@ -88,7 +92,15 @@ def test_a_damaged_or_newer_model(model, write):
 
 @pytest.mark.parametrize(
     "command",
-    ["convert cgn cgn a.conllu", "tag MODEL a.conllu", "train cgn a.conllu", "validate cgn a.conllu", "infer a.conllu --force", "select MODEL a.conllu", "agree cgn a.conllu a.conllu"],
+    [
+        "convert cgn cgn a.conllu",
+        "tag MODEL a.conllu",
+        "train cgn a.conllu",
+        "validate cgn a.conllu",
+        "infer a.conllu --force",
+        "select MODEL a.conllu",
+        "agree cgn a.conllu a.conllu",
+    ],
 )
 def test_an_output_that_is_also_the_input(model, write, command):
     Path("link").symlink_to(write("a.conllu", SENTENCE))
@@ -98,7 +110,11 @@ def test_an_output_that_is_also_the_input(model, write, command):
 
 @pytest.mark.parametrize(
     ("library", "command"),
-    [("pygls", "lsp"), ("distributed", "validate cgn a.conllu --cluster 127.0.0.1:1"), ("torch", "train cgn a.conllu -o m.model --from-encoder x")],
+    [
+        ("pygls", "lsp"),
+        ("distributed", "validate cgn a.conllu --cluster 127.0.0.1:1"),
+        ("torch", "train cgn a.conllu -o m.model --from-encoder x"),
+    ],
 )
 def test_a_missing_extra(write, library, command):
     write("a.conllu", SENTENCE), write("hidden/sitecustomize.py", f"import sys\nsys.modules['{library}'] = None")
@@ -107,7 +123,13 @@ def test_a_missing_extra(write, library, command):
 
 
 def test_a_locale_that_is_not_utf8(write):
-    environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
+    environment = {
+        **os.environ,
+        "LC_ALL": "C",
+        "PYTHONUTF8": "0",
+        "PYTHONCOERCECLOCALE": "0",
+        "PYTHONIOENCODING": "ascii",
+    }
     done = run("validate", "cgn", write("a.conllu", SENTENCE.replace("basis|onz", "dim|zijd")), env=environment)
     assert (done.returncode, "[café]" in done.stdout, "⇒" in done.stdout) == (1, True, True)
     assert run("explain", write("a.tagset", "[P] A = café"), "café()", env=environment).returncode == 0
@@ -124,5 +146,11 @@ def test_a_sentence_of_100000_tokens(write, method):
 def test_kernels_run_where_no_cache_can_be_written(write):
     program = "from tagsetc.tagging.hashing import Spellings as S; import tagsetc\nwith tagsetc.watching(lambda *a: print(a[0])): print(S(['ab']).lengths)"
     write("hidden/sitecustomize.py", "from numba.core import caching\ncaching.CacheImpl._locator_classes = []")
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env={**os.environ, "PYTHONPATH": "hidden"}, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        capture_output=True,
+        text=True,
+        env={**os.environ, "PYTHONPATH": "hidden"},
+        check=True,
+    )
     assert (done.stdout.startswith("Compiling the numeric kernels"), done.stdout.endswith("[2]\n")) == (True, True)

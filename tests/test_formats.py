@@ -3,6 +3,7 @@
 import gzip
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -68,7 +69,9 @@ def test_a_large_file_gives_the_same_in_pieces(write, name, monkeypatch):
     path, step = write(name, content.replace(body, body * 1500)), body.count(b"\n")
     report = tagsetc.validate("lassy", [path], most_places=2000)
     assert report.tokens == 5 * 1500
-    assert [place.line for place in report.problems[0].locations] == list(range(open_line(name), step * 1500 + open_line(name), step))
+    assert [place.line for place in report.problems[0].locations] == list(
+        range(open_line(name), step * 1500 + open_line(name), step)
+    )
     list(tagsetc.fix("lassy", [path], write=True))
     assert Path(path).read_bytes() == content.replace(body, body * 1500).replace(b"mv,soort", b"soort,mv")
 
@@ -93,22 +96,34 @@ def test_a_real_file(data, write, name):
     assert {problem.code for problem in report.problems} == set(known)
     [choice], batches = report.choices, list(CorpusFile(str(path), tagsetc.ReadOptions()).batches())
     rows = [batch.column(choice.column).where(bool) for batch in batches]
-    same = (batch.rewritten([Change(choice.column, own, batch.column(choice.column, own))]) for batch, own in zip(batches, rows, strict=True))
+    same = (
+        batch.rewritten([Change(choice.column, own, batch.column(choice.column, own))])
+        for batch, own in zip(batches, rows, strict=True)
+    )
     assert b"".join(same) == path.read_bytes()
     text, lines = read_sentences([path], tagsetc.load(spec)), path.read_text(encoding="utf-8").split("\n")
-    row = next(row for row in range(11, len(text)) if text.tags[row] and lines[text.lines[row] - 1].count(text.tags[row]) == 1)
-    lines[text.lines[row] - 1] = lines[text.lines[row] - 1].replace(text.tags[row], "Bogus")
+    heads = [tag.split(" ")[0].split("|")[0] if name.endswith("x") else tag for tag in text.tags.tolist()]
+    row = next(row for row in range(11, len(text)) if heads[row] and heads[row] in lines[text.lines[row] - 1])
+    lines[text.lines[row] - 1] = lines[text.lines[row] - 1].replace(heads[row], "Bogus")
     assert ("illegal-tag", [text.lines[row]]) in problems(write(name, "\n".join(lines)), spec)
 
 
 def test_alpino_words_come_in_the_order_of_the_text(data):
     path = data / "formats/alpino_cdb_54.xml"
-    assert " ".join(read(path).words.tolist()) == re.search(r"<sentence[^>]*>(.*)</sentence>", path.read_text(encoding="utf-8"))[1]
+    assert " ".join(read(path).words.tolist()) == ElementTree.parse(path).findtext("sentence")
 
 
 def test_frogs_multiword_units_are_their_words(write):
-    text = read(write("a.tsv", "1\tDen_Haag\tDen_Haag\t\tSPEC(deeleigen)_SPEC(deeleigen)\t1.000000\n2\t_\t_\t\tLET()\t1.000000\n"))
-    assert list(zip(text.words.tolist(), text.tags.tolist(), strict=True)) == [("Den", "SPEC(deeleigen)"), ("Haag", "SPEC(deeleigen)"), ("_", "LET()")]
+    text = read(
+        write(
+            "a.tsv", "1\tDen_Haag\tDen_Haag\t\tSPEC(deeleigen)_SPEC(deeleigen)\t1.000000\n2\t_\t_\t\tLET()\t1.000000\n"
+        )
+    )
+    assert list(zip(text.words.tolist(), text.tags.tolist(), strict=True)) == [
+        ("Den", "SPEC(deeleigen)"),
+        ("Haag", "SPEC(deeleigen)"),
+        ("_", "LET()"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +168,9 @@ def test_xml_never_loads_or_drops_an_entity(write, doctype, word, cause):
 
 
 def test_lines_of_xml_are_exact_past_65535(write):
-    assert problems(write("a.xml", "<TEI>" + "<w pos='BW()'>a</w>\n" * 70_000 + "<w pos='x'/>\n\n</TEI>")) == [("illegal-tag", [70_001])]
+    assert problems(write("a.xml", "<TEI>" + "<w pos='BW()'>a</w>\n" * 70_000 + "<w pos='x'/>\n\n</TEI>")) == [
+        ("illegal-tag", [70_001])
+    ]
 
 
 def test_the_spec_chooses_the_column_and_a_real_tie_is_an_error(write):
@@ -168,11 +185,15 @@ def test_a_column_that_repeats_the_tag_is_checked_too(write):
 
 
 def test_malformed_lines(write):
-    content = conllu([("a", "BW"), ("b", "BW"), ("c", "BW"), ("d", "BW")]).replace("2\tb\t", "2 b ").replace("4\t", "x\t")
+    content = (
+        conllu([("a", "BW"), ("b", "BW"), ("c", "BW"), ("d", "BW")]).replace("2\tb\t", "2 b ").replace("4\t", "x\t")
+    )
     assert problems(write("a.conllu", content)) == [("malformed-line", [2]), ("malformed-line", [4])]
 
 
-@given(st.lists(st.text("abé\t", max_size=80) | st.sampled_from(["x" * 64, "x" * 65, "x" * 8]), min_size=1, max_size=30))
+@given(
+    st.lists(st.text("abé\t", max_size=80) | st.sampled_from(["x" * 64, "x" * 65, "x" * 8]), min_size=1, max_size=30)
+)
 def test_interning_spans_is_interning_their_texts(texts):
     encoded = [text.encode() for text in texts * 201]
     ends = np.cumsum(list(map(len, encoded)))
@@ -184,5 +205,7 @@ def test_interning_spans_is_interning_their_texts(texts):
 def test_splicing_is_joining_the_pieces(parts):
     ends = np.cumsum([len(kept) + len(old) for kept, old, _ in parts])
     starts = ends - [len(old) for _, old, _ in parts]
-    spliced = splice(b"".join(kept + old for kept, old, _ in parts) + b"end", starts, ends, intern(new for _, _, new in parts))
+    spliced = splice(
+        b"".join(kept + old for kept, old, _ in parts) + b"end", starts, ends, intern(new for _, _, new in parts)
+    )
     assert spliced == b"".join(kept + new for kept, _, new in parts) + b"end"

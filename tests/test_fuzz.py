@@ -15,16 +15,39 @@ from tagsetc.compiler.lint import with_warnings
 from tagsetc.inference.draft import draft_spec
 from tagsetc.syntax.lines import make_source
 
-SPECS = [(ROOT / "specs" / f"{name}.tagset").read_text(encoding="utf-8") for name in ("nouns", "stts", "wotan", "ud-nl", "example/project")]
-SPECS.append('[P] A = a (b), c\n[P] B = x, y\n[several] B\n[D] <A = a> ⇒ <B?>\n[table t] <A = b>\n f: A = b\n id B\n i x\n[notation n] positions\n[order] <> ⇒ <-, B>\n[spelling n] A = a: q\n[exception e] because: "r"\n A B\n c y\n')
-PIECES = [*'[]<>()|,.:=≠⇒?*-/#"\'\n\t\r ;_+&é\0', "[P] ", "[table] ", "[T] ", "+=", "id", '""', "<s>", "</w>", "\n\n", "N", "<utt>", "1-2"]
-edits = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from([*PIECES, "", ""])), min_size=1, max_size=4)
+SPECS = [
+    (ROOT / "specs" / f"{name}.tagset").read_text(encoding="utf-8")
+    for name in ("nouns", "stts", "wotan", "ud-nl", "example/project")
+]
+SPECS.append(
+    '[P] A = a (b), c\n[P] B = x, y\n[several] B\n[D] <A = a> ⇒ <B?>\n[table t] <A = b>\n f: A = b\n id B\n i x\n[notation n] positions\n[order] <> ⇒ <-, B>\n[spelling n] A = a: q\n[exception e] because: "r"\n A B\n c y\n'
+)
+PIECES = [
+    *"[]<>()|,.:=≠⇒?*-/#\"'\n\t\r ;_+&é\0",
+    "[P] ",
+    "[table] ",
+    "[T] ",
+    "+=",
+    "id",
+    '""',
+    "<s>",
+    "</w>",
+    "\n\n",
+    "N",
+    "<utt>",
+    "1-2",
+]
+edits = st.lists(
+    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from([*PIECES, "", ""])), min_size=1, max_size=4
+)
 
 
 def mutated(text, changes):
     for where, n_cut, piece in changes:
         at = int(where * len(text))
-        text = text[:at] + (piece.encode("latin-1", "replace") if isinstance(text, bytes) else piece) + text[at + n_cut :]
+        text = (
+            text[:at] + (piece.encode("latin-1", "replace") if isinstance(text, bytes) else piece) + text[at + n_cut :]
+        )
     return text
 
 
@@ -39,11 +62,20 @@ def test_specs(text, changes):
         assert compilation.checked().size == compile_source(make_source("a.tagset", tidy)).tagset.size
 
 
-@given(st.sampled_from(["cgn", "mte-sl", "pdt", "nkjp-morfeusz", "penn", "ud-nl"]), st.integers(0, 47), st.integers(0, 2), edits)
+@given(
+    st.sampled_from(["cgn", "mte-sl", "pdt", "nkjp-morfeusz", "penn", "ud-nl"]),
+    st.integers(0, 47),
+    st.integers(0, 2),
+    edits,
+)
 def test_notations(name, number, which, changes):
     tagset = tagsetc.load(name)
     notation = tagset.corpus_notations[which % len(tagset.corpus_notations)]
-    tag = next(tag for index, tag in enumerate(tagset.space.tags(tagset.inventory)) if index == number * min(6, tagset.size // 48))
+    tag = next(
+        tag
+        for index, tag in enumerate(tagset.space.tags(tagset.inventory))
+        if index == number * min(6, tagset.size // 48)
+    )
     assert notation.read(notation.write(tag)) == tag
     text = mutated(notation.write(tag), [(where, n_cut % 3, piece) for where, n_cut, piece in changes])
     with suppress(tagsetc.SpecError):
@@ -67,7 +99,16 @@ def test_readers(name, changes):
             tagsetc.convert("lassy", "lassy", [path], Path(folder, "out.vert"))
 
 
-@given(st.lists(st.text("ABab1-(),|:=. \"", min_size=1, max_size=7).filter(lambda tag: tag == tag.strip()), min_size=1, max_size=12, unique=True))
+@given(
+    st.lists(
+        st.text('ABab1-(),|:=. "', min_size=1, max_size=7).filter(lambda tag: tag == tag.strip()),
+        min_size=1,
+        max_size=12,
+        unique=True,
+    )
+)
 def test_inference(tags):
-    tagset = compile_source(make_source("a.tagset", draft_spec(dict.fromkeys(tags, 1), dict.fromkeys(tags, "w")))).checked()
+    tagset = compile_source(
+        make_source("a.tagset", draft_spec(dict.fromkeys(tags, 1), dict.fromkeys(tags, "w")))
+    ).checked()
     assert sorted(tagsetc.list_tags(tagset)) == sorted(tags)

@@ -1,5 +1,6 @@
 """`explain`, `tags --where`, `diff` and `infer`."""
 
+from collections import Counter
 import pytest
 from conftest import conllu, rows_of, run
 
@@ -9,13 +10,27 @@ import tagsetc
 @pytest.mark.parametrize(
     ("name", "text", "code", "words", "nearest", "is_sure"),
     [
-        ("cgn", "N(soort,ev,basis,zijdd,stan)", "unknown-value", "did you mean 'zijd'", "N(soort,ev,basis,zijd,stan)", False),
+        (
+            "cgn",
+            "N(soort,ev,basis,zijdd,stan)",
+            "unknown-value",
+            "did you mean 'zijd'",
+            "N(soort,ev,basis,zijd,stan)",
+            False,
+        ),
         ("cgn", "N|soort|ev|dim|zijd|stan", "broken-rule", "I02", "N|soort|ev|dim|onz|stan", False),
         ("cgn", "N(soort,mv,basis,stan)", "extra-attribute", "NAAMVAL", "N(soort,mv,basis)", False),
         ("cgn", "N(soort,mv,ev,basis)", "extra-attribute", "one GETAL", "N(soort,mv,basis)", False),
         ("cgn", "WW(pv,tgw)", "missing-attribute", "PVAGR", "WW(pv,tgw,ev)", False),
         ("cgn", "N", "missing-attribute", "D01", "N(soort,mv,basis)", False),
-        ("cgn", "VNW(pers,pron,nomin,vol,1,getal)", "broken-rule", "table personal", "VNW(pers,pron,nomin,vol,1,ev)", False),
+        (
+            "cgn",
+            "VNW(pers,pron,nomin,vol,1,getal)",
+            "broken-rule",
+            "table personal",
+            "VNW(pers,pron,nomin,vol,1,ev)",
+            False,
+        ),
         ("cgn", "N(mv,soort,basis)", "order", "NTYPE, GETAL and GRAAD", "N(soort,mv,basis)", True),
         ("cgn", "n(Soort,mv,basis)", "letter-case", "is written 'N'", "N(soort,mv,basis)", True),
         ("cgn", "N(soort, mv, basis)", "spacing", "spaces", "N(soort,mv,basis)", True),
@@ -51,7 +66,9 @@ def test_explain(subject, status, words):
 def test_a_label_gives_the_tags_that_its_rule_removes():
     # The paper: without underspecified gender, I01 and I02 remove two noun tags each.
     text = tagsetc.explain("nouns", "I01").text
-    assert text.split("It removes 2 tags:")[1].split() == [f"noun({kind},singular,diminutive,dative)" for kind in ("common", "proper")]
+    assert text.split("It removes 2 tags:")[1].split() == [
+        f"noun({kind},singular,diminutive,dative)" for kind in ("common", "proper")
+    ]
 
 
 def test_where_follows_the_hierarchy_and_refuses_a_misspelling():
@@ -66,10 +83,18 @@ NEW = OLD.replace("acc", "obl").replace("[I1] <POS = v>", "[I2] <POS = n>")
 
 def test_diff_names_the_changes_their_causes_and_their_tokens(write):
     corpus = write("a.conllu", conllu([("a", "n(du,nom)"), ("b", "n(du,nom)"), ("c", "n(sg,acc)"), ("d", "v(sg)")]))
-    revision = tagsetc.compare(write("old.tagset", OLD), write("new.tagset", NEW), tagsetc.count_corpus([corpus]).counts)
+    revision = tagsetc.compare(
+        write("old.tagset", OLD), write("new.tagset", NEW), tagsetc.count_corpus([corpus]).counts
+    )
     assert [(change.new, "I1" in change.cause) for change in revision.added] == [("v(du)", True)]
-    assert {(c.old, c.n_tokens, "I2" in c.cause) for c in revision.removed} == {("n(du,nom)", 2, True), ("n(du,acc)", 0, True)}
-    assert {(c.old, c.new, c.n_tokens) for c in revision.respelt} == {("n(sg,acc)", "n(sg,obl)", 1), ("n(pl,acc)", "n(pl,obl)", 0)}
+    assert {(c.old, c.n_tokens, "I2" in c.cause) for c in revision.removed} == {
+        ("n(du,nom)", 2, True),
+        ("n(du,acc)", 0, True),
+    }
+    assert {(c.old, c.new, c.n_tokens) for c in revision.respelt} == {
+        ("n(sg,acc)", "n(sg,obl)", 1),
+        ("n(pl,acc)", "n(pl,obl)", 0),
+    }
 
 
 def test_diff_counts_without_listing():
@@ -106,13 +131,19 @@ def test_infer_gives_exactly_the_tags_of_a_list(write, spec, name):
 def test_infer_gives_exactly_the_tags_of_a_corpus(data, spec, name):
     draft = tagsetc.infer([path := data / f"tagsets/{name}/corpus.conllu"])
     assert set(tagsetc.list_tags(spec(draft.text))) == {row[4] for row in rows_of(path)} - {"_"}
-    assert (draft.columns, "# rare: 1 token" in draft.text) == (("XPOS of conllu",), True)
+    assert (draft.columns, "# rare: 1 token" in draft.text) == (
+        ("XPOS of conllu",),
+        1 in Counter(row[4] for row in rows_of(path)).values(),
+    )
 
 
 @pytest.mark.parametrize(
     ("path", "sets"),
     [
-        ("dutch/sample-20k.conllu", ["soort eigen", "basis comp sup dim", "zonder met-e met-s", "prenom nom postnom vrij", "vol red nadr"]),
+        (
+            "dutch/sample-20k.conllu",
+            ["soort eigen", "basis comp sup dim", "zonder met-e met-s", "prenom nom postnom vrij", "vol red nadr"],
+        ),
         ("tagsets/mte-sl/corpus.conllu", ["m f n", "s d p", "n g d a l i", "1 2 3"]),
     ],
 )

@@ -41,9 +41,16 @@ def test_a_value_may_be_called_like_a_statement(spec):
 
 
 def test_long_names_serve_in_rules_and_short_ones_in_tags(spec):
-    tagset = spec("## Word class.\n[P] POS/class 'part of speech' =\n n/noun 'a noun', ## Names.\n v.\n[I] <> ⇒ <class = noun>")
+    tagset = spec(
+        "## Word class.\n[P] POS/class 'part of speech' =\n n/noun 'a noun', ## Names.\n v.\n[I] <> ⇒ <class = noun>"
+    )
     noun = tagset.attributes["POS"].values["n"]
-    assert (tags(tagset), noun.gloss, noun.doc, tagset.attributes["POS"].doc) == (["n()"], "a noun", "Names.", "Word class.")
+    assert (tags(tagset), noun.gloss, noun.doc, tagset.attributes["POS"].doc) == (
+        ["n()"],
+        "a noun",
+        "Names.",
+        "Word class.",
+    )
 
 
 def test_a_table_narrows_only_the_tags_that_meet_its_condition(spec):
@@ -65,7 +72,11 @@ def test_a_spec_adds_narrows_and_removes(spec):
 def test_optional_attributes_and_several_values(spec):
     tagset = spec('[P] POS = n\n[P] G = m, f\n[several] G\n[D] <> ⇒ <G?>\n[notation] "head name=value|name=value"')
     assert set(tags(tagset)) == {"n", "n G=m", "n G=f", "n G=m,f"}
-    assert (tagsetc.count_tags(tagset, "G = f"), tagsetc.count_tags(tagset, "G != f"), tagsetc.count_tags(tagset, "G = -")) == (2, 1, 1)
+    assert (
+        tagsetc.count_tags(tagset, "G = f"),
+        tagsetc.count_tags(tagset, "G != f"),
+        tagsetc.count_tags(tagset, "G = -"),
+    ) == (2, 1, 1)
     assert not any(text in tagset for text in ("n G=f,m", "n G=m|G=f", "n G=m,m", "n "))
 
 
@@ -82,7 +93,9 @@ def test_subsuming_a_legal_tag_is_not_enough():
 def chain(n_attributes):
     lines = [f"[P] A{n} = {', '.join(f'v{value}' for value in range(10))}" for n in range(n_attributes)]
     lines += [f"[D] <> ⇒ <{', '.join(f'A{n}' for n in range(1, n_attributes))}>"]
-    return "\n".join(lines + [f"[I] <A{n} = v{v}> ⇒ <A{n + 1} ≠ v{v}>" for n in range(n_attributes - 1) for v in range(10)])
+    return "\n".join(
+        lines + [f"[I] <A{n} = v{v}> ⇒ <A{n + 1} ≠ v{v}>" for n in range(n_attributes - 1) for v in range(10)]
+    )
 
 
 def test_a_huge_tagset_is_counted_and_explained_without_listing(spec):

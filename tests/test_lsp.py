@@ -19,8 +19,10 @@ SPEC = """[P] POS = noun, verb.
 
 
 @pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig(server_command=[sys.executable, "-m", "tagsetc", "lsp"]))
-async def client(lsp_client):
-    await lsp_client.initialize_session(types.InitializeParams(capabilities=pytest_lsp.client_capabilities("visual-studio-code")))
+async def client(lsp_client: pytest_lsp.LanguageClient):
+    await lsp_client.initialize_session(
+        types.InitializeParams(capabilities=pytest_lsp.client_capabilities("visual-studio-code"))
+    )
     yield
     await lsp_client.shutdown_session()
 
@@ -31,7 +33,9 @@ def document(tmp_path):
 
 
 async def opened(client, document, text):
-    client.text_document_did_open(types.DidOpenTextDocumentParams(types.TextDocumentItem(document.uri, "tagset", 1, text)))
+    client.text_document_did_open(
+        types.DidOpenTextDocumentParams(types.TextDocumentItem(document.uri, "tagset", 1, text))
+    )
     await client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
     return list(client.diagnostics[document.uri])
 
@@ -39,7 +43,9 @@ async def opened(client, document, text):
 async def test_diagnostics_follow_the_typing(client, document):
     assert await opened(client, document, SPEC) == []
     edit = types.TextDocumentContentChangePartial(types.Range(types.Position(8, 36), types.Position(8, 36)), " ids: x")
-    client.text_document_did_change(types.DidChangeTextDocumentParams(types.VersionedTextDocumentIdentifier(2, document.uri), [edit]))
+    client.text_document_did_change(
+        types.DidChangeTextDocumentParams(types.VersionedTextDocumentIdentifier(2, document.uri), [edit])
+    )
     await client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
     [found] = client.diagnostics[document.uri]
     assert (found.range.start, "did you mean 'id'" in found.message) == (types.Position(8, 37), True)
@@ -57,7 +63,9 @@ async def test_diagnostics_follow_the_typing(client, document):
 async def test_completion_offers_what_is_valid_there(client, document, typed, offered):
     await opened(client, document, SPEC + typed)
     *before, last = (SPEC + typed).split("\n")
-    items = await client.text_document_completion_async(types.CompletionParams(document, types.Position(len(before), len(last))))
+    items = await client.text_document_completion_async(
+        types.CompletionParams(document, types.Position(len(before), len(last)))
+    )
     assert [item.label for item in items] == offered
 
 
@@ -65,16 +73,24 @@ async def test_hover_and_definition(client, document):
     await opened(client, document, SPEC)
     hover = await client.text_document_hover_async(types.HoverParams(document, at := types.Position(7, 30)))
     assert ("Just one." in hover.contents.value, "In 3 tags" in hover.contents.value) == (True, True)
-    assert (await client.text_document_definition_async(types.DefinitionParams(document, at))).range.start == types.Position(2, 4)
+    assert (
+        await client.text_document_definition_async(types.DefinitionParams(document, at))
+    ).range.start == types.Position(2, 4)
 
 
 async def test_rename_reaches_partitions_rules_and_tags(client, document):
     await opened(client, document, SPEC)
     edit = await client.text_document_rename_async(types.RenameParams(document, types.Position(2, 6), "sg"))
-    assert {(one.range.start.line, one.new_text) for one in edit.changes[document.uri]} == {(2, "sg"), (7, "sg"), (8, '"noun(sg)"')}
+    assert {(one.range.start.line, one.new_text) for one in edit.changes[document.uri]} == {
+        (2, "sg"),
+        (7, "sg"),
+        (8, '"noun(sg)"'),
+    }
 
 
 async def test_formatting(client, document):
     await opened(client, document, "[P]POS=a,b")
-    [edit] = await client.text_document_formatting_async(types.DocumentFormattingParams(document, types.FormattingOptions(4, True)))
+    [edit] = await client.text_document_formatting_async(
+        types.DocumentFormattingParams(document, types.FormattingOptions(4, True))
+    )
     assert edit.new_text == "[P] POS = a, b\n"

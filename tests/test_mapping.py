@@ -29,7 +29,11 @@ def test_candidates_come_with_the_default_first_and_underspecified_before_a_gues
     route = tagsetc.find_route("a.tagset", "b.tagset", [mapping(RULES)])
     assert candidates(route, "n(pl,m)") == ["N(many,free)", "N(many,nom)"]
     assert (candidates(route, "n(sg,f)")[0], len(candidates(route, "n(sg,f)"))) == ("N(any,free)", 8)
-    assert [candidates(route, "v(sg)", "is", "BE"), candidates(route, "v(sg)", "be"), candidates(route, "v(sg)", "goes")] == [["AUX()", "V()"]] * 2 + [["V()"]]
+    assert [
+        candidates(route, "v(sg)", "is", "BE"),
+        candidates(route, "v(sg)", "be"),
+        candidates(route, "v(sg)", "goes"),
+    ] == [["AUX()", "V()"]] * 2 + [["V()"]]
 
 
 def test_the_reverse_is_derived_as_sets(mapping):
@@ -67,30 +71,59 @@ def test_a_bundled_mapping_is_proved_and_agrees_with_trying_tags(name):
 def test_slovene_reaches_cgn_through_ud():
     route = tagsetc.find_route("mte-sl", "cgn")
     assert str(route) == "mte-sl → ud → ud-nl → lassy → cgn"
-    assert [candidates(route, tag)[0] for tag in ("Ncfdl", "Ncnsn", "Cs")] == ["N(soort,mv,basis)", "N(soort,ev,basis,onz,stan)", "VG(onder)"]
+    assert [candidates(route, tag)[0] for tag in ("Ncfdl", "Ncnsn", "Cs")] == [
+        "N(soort,mv,basis)",
+        "N(soort,ev,basis,onz,stan)",
+        "VG(onder)",
+    ]
 
 
 def test_losses(mapping):
-    route = tagsetc.find_route("a.tagset", "b.tagset", [mapping(RULES.replace("[M4]", "[M5] <NUM = sg, GEN = m> ⇒ <N = one, CASE = acc>\n[M6] <NUM = sg, GEN = f> ⇒ <N = one, CASE = nom>\n[M4]"))])
+    route = tagsetc.find_route(
+        "a.tagset",
+        "b.tagset",
+        [
+            mapping(
+                RULES.replace(
+                    "[M4]",
+                    "[M5] <NUM = sg, GEN = m> ⇒ <N = one, CASE = acc>\n[M6] <NUM = sg, GEN = f> ⇒ <N = one, CASE = nom>\n[M4]",
+                )
+            )
+        ],
+    )
     table = tagsetc.MappingTable(route, {route.source.parse("n(sg,m)"): 3, route.source.parse("v(sg)"): 1})
     assert (list(map(route.source.spell, table.survivors)), set(table.lost)) == (["n(sg,m)", "n(sg,f)"], {"NUM", "GEN"})
     assert "2 tags, 75.0% of the tokens" in table.loss_report()
     assert "v(sg)\tlemma = be\tAUX()\tV()\tM3" in table.as_tsv()
 
 
-SENTENCE = [("Ze", "VNW|pers|pron|stan|red|3|mv", "ze"), ("zijn", "WW|pv|tgw|mv", "zijn"), ("stoelen", "N|soort|mv|basis", "stoel")]
+SENTENCE = [
+    ("Ze", "VNW|pers|pron|stan|red|3|mv", "ze"),
+    ("zijn", "WW|pv|tgw|mv", "zijn"),
+    ("stoelen", "N|soort|mv|basis", "stoel"),
+]
 
 
 def test_into_ud_upos_and_feats_are_filled_and_xpos_stays(write):
-    done = tagsetc.convert("lassy", "ud-nl", [write("a.conllu", conllu(SENTENCE))], "b.conllu", mark=True, ambiguous="list.tsv")
+    done = tagsetc.convert(
+        "lassy", "ud-nl", [write("a.conllu", conllu(SENTENCE))], "b.conllu", mark=True, ambiguous="list.tsv"
+    )
     assert [row[3:6] + row[9:] for row in rows_of("b.conllu")] == [
         ["PRON", SENTENCE[0][1], "Person=3|PronType=Prs", "_"],
         ["AUX", SENTENCE[1][1], "Number=Plur|Tense=Pres|VerbForm=Fin", rows_of("b.conllu")[1][9]],
         ["NOUN", SENTENCE[2][1], "Number=Plur", "_"],
     ]
-    assert (done.n_ambiguous, "VERB" in rows_of("b.conllu")[1][9], "a.conllu\t2\tzijn" in Path("list.tsv").read_text()) == (1, True, True)
+    assert (
+        done.n_ambiguous,
+        "VERB" in rows_of("b.conllu")[1][9],
+        "a.conllu\t2\tzijn" in Path("list.tsv").read_text(),
+    ) == (1, True, True)
     tagsetc.convert("ud-nl", "lassy", ["b.conllu"], "c.conllu")
-    assert [row[4] for row in rows_of("c.conllu")] == ["VNW|pers|pron|stan|red|3|ev|fem", SENTENCE[1][1], SENTENCE[2][1]]
+    assert [row[4] for row in rows_of("c.conllu")] == [
+        "VNW|pers|pron|stan|red|3|ev|fem",
+        SENTENCE[1][1],
+        SENTENCE[2][1],
+    ]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -99,30 +132,46 @@ def test_any_format_converts_to_itself_and_to_others(write, name, output):
     tagsetc.convert("cgn", "wotan", [write(name, sample(name))], output := output or "out/" + name)
     text = read_sentences([output], wotan := tagsetc.load("wotan"))
     assert ([word.replace("&lt;", "<") for word in text.words.tolist()], text.bounds.tolist()) == (WORDS, [0, 3, 5])
-    assert [wotan.spell(wotan.parse(text.tags[row])) for row in (0, 2, 4)] == ["N|soort|ev|neut", "N|soort|mv|neut", "Punc|punt"]
+    assert [wotan.spell(wotan.parse(text.tags[row])) for row in (0, 2, 4)] == [
+        "N|soort|ev|neut",
+        "N|soort|mv|neut",
+        "Punc|punt",
+    ]
 
 
 def test_an_illegal_tag_stops_the_conversion_unless_it_is_skipped(write):
     path = write("a.conllu", conllu([*SENTENCE, ("x", "N|soort")]))
     done = run("convert", "lassy", "ud-nl", path, "-o", "b.conllu")
     assert (done.returncode, "a.conllu:4" in done.stderr, Path("b.conllu").exists()) == (1, True, False)
-    assert (tagsetc.convert("lassy", "ud-nl", [path], "b.conllu", skip_illegal=True).n_skipped, rows_of("b.conllu")[3][3]) == (1, "_")
+    assert (
+        tagsetc.convert("lassy", "ud-nl", [path], "b.conllu", skip_illegal=True).n_skipped,
+        rows_of("b.conllu")[3][3],
+    ) == (1, "_")
 
 
 def test_dutch_is_restored_and_cross_checked(data, write):
     gold = rows_of(path := data / "dutch/test.conllu")
-    tagsetc.convert("lassy", "ud-nl", [write("blank.conllu", conllu([(row[1], row[4], row[2]) for row in gold]))], "out.conllu")
+    tagsetc.convert(
+        "lassy", "ud-nl", [write("blank.conllu", conllu([(row[1], row[4], row[2]) for row in gold]))], "out.conllu"
+    )
     pairs = list(zip(gold, rows_of("out.conllu"), strict=True))
     assert sum(one[3] == other[3] for one, other in pairs) / len(gold) >= 0.985
-    features = [("|".join(part for part in one[5].split("|") if not part.startswith("ExtPos")) or "_") == other[5] for one, other in pairs]
+    features = [
+        ("|".join(part for part in one[5].split("|") if not part.startswith("ExtPos")) or "_") == other[5]
+        for one, other in pairs
+    ]
     assert sum(features) / len(gold) >= 0.995
-    assert sum(problem.count for problem in tagsetc.validate("lassy", [path], against="ud-nl").problems) < 0.003 * len(gold)
+    assert sum(problem.count for problem in tagsetc.validate("lassy", [path], against="ud-nl").problems) < 0.003 * len(
+        gold
+    )
 
 
 def test_a_noun_with_a_verbs_tag_is_found(write):
     row = "1\tfietsen\tfiets\tNOUN\t{}\tExtPos=ADV|Number=Plur\t_\t_\t_\t_\n\n"
     path = write("a.conllu", row.format("N|soort|mv|basis") + row.format("WW|pv|tgw|mv"))
-    assert [(p.code, p.locations[0].line) for p in tagsetc.validate("lassy", [path], against="ud-nl").problems] == [("mismatch", 3)]
+    assert [(p.code, p.locations[0].line) for p in tagsetc.validate("lassy", [path], against="ud-nl").problems] == [
+        ("mismatch", 3)
+    ]
 
 
 def test_a_learned_mapping_has_the_figures_of_a_hand_calculation(mapping, write):

@@ -35,7 +35,13 @@ def test_jobs(corpus, model):
 def test_a_cluster_with_a_worker_killed_midway(corpus, model, tmp_path_factory):
     distributed = pytest.importorskip("distributed", reason="needs the extra 'cluster'")
     expected = outcomes(corpus, model, None)
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 60}
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "silence_logs": 60,
+    }
     with distributed.LocalCluster(**settings, local_directory=str(tmp_path_factory.mktemp("dask"))) as cluster:
         victims = [next(iter(cluster.workers.values())).pid]
 
@@ -45,4 +51,7 @@ def test_a_cluster_with_a_worker_killed_midway(corpus, model, tmp_path_factory):
 
         with tagsetc.workers(cluster=cluster.scheduler_address) as executor, tagsetc.watching(kill_one):
             assert (outcomes(corpus, model, executor), victims) == (expected, [])
-        assert run("validate", "lassy", corpus, "--cluster", cluster.scheduler_address).stdout == run("validate", "lassy", corpus).stdout
+        assert (
+            run("validate", "lassy", corpus, "--cluster", cluster.scheduler_address).stdout
+            == run("validate", "lassy", corpus).stdout
+        )

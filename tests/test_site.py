@@ -34,7 +34,11 @@ def broken_links(folder):
         for link in (*page.links, *page.loads):
             url = urlsplit(link)
             target = unquote(url.path).removeprefix("./") or name
-            is_anchored = not url.fragment or target == "explorer.html" or (target in pages and unquote(url.fragment) in pages[target].ids)
+            is_anchored = (
+                not url.fragment
+                or target == "explorer.html"
+                or (target in pages and unquote(url.fragment) in pages[target].ids)
+            )
             if link in page.loads if url.scheme or url.netloc else not ((folder / target).is_file() and is_anchored):
                 yield name, link
 
@@ -67,7 +71,10 @@ def page(browser):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
-    page.on("request", lambda request: request.url.startswith(("file:", "data:", "http://127.0.0.1:")) or faults.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith(("file:", "data:", "http://127.0.0.1:")) or faults.append(request.url),
+    )
     yield page
     page.close()
     assert faults == []
@@ -84,7 +91,18 @@ def test_no_link_is_broken(sites, name):
 
 def test_each_kind_of_page_opens_from_disk_and_fits_a_phone(sites, page):
     page.set_viewport_size({"width": 375, "height": 700})
-    for name in ["index", "explorer", "pos-VNW", "tags-N", "attribute-NPAGR", "rules", "words", "mapping-ud-nl", "source", "downloads"]:
+    for name in [
+        "index",
+        "explorer",
+        "pos-VNW",
+        "tags-N",
+        "attribute-NPAGR",
+        "rules",
+        "words",
+        "mapping-ud-nl",
+        "source",
+        "downloads",
+    ]:
         page.goto((sites("lassy") / f"{name}.html").as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, name
 
@@ -92,7 +110,9 @@ def test_each_kind_of_page_opens_from_disk_and_fits_a_phone(sites, page):
 def test_a_tag_has_a_stable_link_with_all_about_it(sites, page):
     page.goto((sites("lassy") / "tags-N.html").as_uri() + "#N(soort,mv,basis)")
     text = page.locator(":target").inner_text()
-    assert all(part in text for part in ("T107", "N|soort|mv|basis", "D01", "N(soort,mv,dim)", "N(eigen,mv,basis)", "appels"))
+    assert all(
+        part in text for part in ("T107", "N|soort|mv|basis", "D01", "N(soort,mv,dim)", "N(eigen,mv,basis)", "appels")
+    )
 
 
 @pytest.mark.parametrize(
@@ -129,15 +149,23 @@ def test_text_from_specs_corpora_and_pages_stays_text(write, page):
     spec = f'## {HOSTILE} ![x](http://example.org/x.png) [x](javascript:alert(1))\n[tagset] "{HOSTILE}"\n[P] "{HOSTILE}" \'{HOSTILE}\' = "{HOSTILE}", "../b"\n[I<b>] <> ⇒ <>'
     corpus = write("a.conllu", conllu([(HOSTILE, HOSTILE + "()"), (HOSTILE, "../b()"), ("</script>", "../b()")]))
     write("pages/a.md", f"# {HOSTILE}\n\n## {HOSTILE}\n\n## Two\n\n{HOSTILE}")
-    folder = tagsetc.build_site(write("a.tagset", spec), "out", tagsetc.Inputs([corpus], pages="pages")).parent.resolve()
+    folder = tagsetc.build_site(
+        write("a.tagset", spec), "out", tagsetc.Inputs([corpus], pages="pages")
+    ).parent.resolve()
     assert list(broken_links(folder)) == []
     for path in folder.glob("*.html"):
         page.goto(path.as_uri())
-        assert (page.locator("img, a[href^=javascript]").count(), HOSTILE in page.content().replace("&lt;", "<").replace("&gt;", ">")) == (0, True), path
+        assert (
+            page.locator("img, a[href^=javascript]").count(),
+            HOSTILE in page.content().replace("&lt;", "<").replace("&gt;", ">"),
+        ) == (0, True), path
 
 
 def test_tags_in_a_projects_pages_are_checked_and_linked(write):
-    write("pages/nouns.md", "# Nouns\n\nUse `noun(common,plural,base)`, never `*noun(plural)`, by `I01`. See [more](more.md).\n")
+    write(
+        "pages/nouns.md",
+        "# Nouns\n\nUse `noun(common,plural,base)`, never `*noun(plural)`, by `I01`. See [more](more.md).\n",
+    )
     write("pages/more.md", "Text.\n\nThen `some code` and `noun(common,plural)`.\n")
     with pytest.raises(tagsetc.SpecError, match=r"more\.md:3:23: .* lacks DEGREE"):
         tagsetc.build_site("nouns", "out", tagsetc.Inputs(pages="pages"))
@@ -152,7 +180,11 @@ def test_the_preview_follows_each_save_and_answers_only_to_this_machine(write, p
     (thread := threading.Thread(target=preview.run)).start()
     try:
         page.goto(preview.url)
-        for text, shown in [("[P] POS = first", "1 tag"), ("[P] POS = first second", "a.tagset:1:17"), ("[P] POS = first, second", "2 tags")]:
+        for text, shown in [
+            ("[P] POS = first", "1 tag"),
+            ("[P] POS = first second", "a.tagset:1:17"),
+            ("[P] POS = first, second", "2 tags"),
+        ]:
             time.sleep(0.01)
             write("a.tagset", text)
             page.wait_for_selector(f"text={shown}")

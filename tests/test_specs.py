@@ -38,7 +38,9 @@ def test_a_bundled_spec_has_no_warning(name):
     assert tagsetc.check(name).diagnostics == []
 
 
-@pytest.mark.parametrize("path", sorted([*ROOT.glob("specs/**/*.tagset"), *ROOT.glob("specs/*.mapping")]), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", sorted([*ROOT.glob("specs/**/*.tagset"), *ROOT.glob("specs/*.mapping")]), ids=lambda path: path.name
+)
 def test_a_bundled_file_is_tidy(path):
     text = path.read_text(encoding="utf-8")
     assert tagsetc.format_text(text) == text
@@ -62,7 +64,9 @@ def test_cgn_is_the_manuals_list(data):
     assert set(tagsetc.list_tags("cgn", features=True)) == lines
     assert set(tagsetc.list_tags("cgn-313", features=True)) == {line for line in lines if not line.startswith("SPEC")}
     assert set(tagsetc.list_tags("lassy", features=True)) == lines | added
-    assert dict(zip(tagsetc.list_tags("cgn"), tagsetc.list_tags("cgn", notation="id"), strict=True)) == {r[0]: r[1] for r in rows}
+    assert dict(zip(tagsetc.list_tags("cgn"), tagsetc.list_tags("cgn", notation="id"), strict=True)) == {
+        r[0]: r[1] for r in rows
+    }
 
 
 @pytest.mark.parametrize("name", ["mte-sl", "pdt", "stts", "penn", "wotan"])
@@ -83,7 +87,10 @@ def test_polish_tags(data):
         for head, names in reference(data / "tagsets/nkjp/classes.tsv")
     )
     assert set(tagsetc.list_tags("nkjp")) == {":".join(filter(None, tag)) for own in cells for tag in product(*own)}
-    dotted, morfeusz = [row[0] for row in reference(data / "tagsets/nkjp/morfeusz_dotted.tsv")], tagsetc.load("nkjp-morfeusz")
+    dotted, morfeusz = (
+        [row[0] for row in reference(data / "tagsets/nkjp/morfeusz_dotted.tsv")],
+        tagsetc.load("nkjp-morfeusz"),
+    )
     expanded = {":".join(tag) for text in dotted for tag in product(*(part.split(".") for part in text.split(":")))}
     assert set(tagsetc.list_tags(morfeusz)) == expanded
     assert all(text in morfeusz for text in dotted)
@@ -94,8 +101,15 @@ def test_universal_dependencies(data):
     features = {name: own.split() for name, own in reference(data / "tagsets/ud/features.tsv")}
     parts = [row[0] for row in reference(data / "tagsets/ud/upos.tsv")]
     assert ud.size == len(parts) * 2 ** sum(map(len, features.values()))
-    triples = [(part, name, value) for part in parts for name, values in {**features, "ExtPos": parts}.items() for value in values]
-    assert {triple for triple in triples if "{} {}={}".format(*triple) in dutch} == set(map(tuple, reference(data / "tagsets/ud-nl/permitted.tsv")))
+    triples = [
+        (part, name, value)
+        for part in parts
+        for name, values in {**features, "ExtPos": parts}.items()
+        for value in values
+    ]
+    assert {triple for triple in triples if "{} {}={}".format(*triple) in dutch} == set(
+        map(tuple, reference(data / "tagsets/ud-nl/permitted.tsv"))
+    )
 
 
 @pytest.mark.parametrize(

@@ -27,11 +27,24 @@ def tags(model, *sentences):
 
 @every_method
 def test_context_decides_and_spelling_guesses(write, method):
-    nouns, verbs = ["bakker", "slager", "schilder", "werker", "lezer", "loper"], ["werkte", "kookte", "fietste", "lachte", "stopte", "hoopte"]
-    sentences = [[("de", "LID|bep|stan|rest"), (noun, "N|soort|ev|basis|zijd|stan"), (verb, "WW|pv|verl|ev")] for noun, verb in zip(nouns, verbs, strict=True)]
-    sentences += [[("de", "LID|bep|stan|rest"), ("fietsen", "N|soort|mv|basis")], [("nu", "BW"), ("fietsen", "WW|pv|tgw|mv")]] * 8
+    nouns, verbs = (
+        ["bakker", "slager", "schilder", "werker", "lezer", "loper"],
+        ["werkte", "kookte", "fietste", "lachte", "stopte", "hoopte"],
+    )
+    sentences = [
+        [("de", "LID|bep|stan|rest"), (noun, "N|soort|ev|basis|zijd|stan"), (verb, "WW|pv|verl|ev")]
+        for noun, verb in zip(nouns, verbs, strict=True)
+    ]
+    sentences += [
+        [("de", "LID|bep|stan|rest"), ("fietsen", "N|soort|mv|basis")],
+        [("nu", "BW"), ("fietsen", "WW|pv|tgw|mv")],
+    ] * 8
     model = tagsetc.train("lassy", [write("a.conllu", conllu(*sentences))], method=method)
-    assert [sentence[-1] for sentence in tags(model, "de fietsen", "nu fietsen", "de visser maakte")] == ["N|soort|mv|basis", "WW|pv|tgw|mv", "WW|pv|verl|ev"]
+    assert [sentence[-1] for sentence in tags(model, "de fietsen", "nu fietsen", "de visser maakte")] == [
+        "N|soort|mv|basis",
+        "WW|pv|tgw|mv",
+        "WW|pv|verl|ev",
+    ]
 
 
 @every_method
@@ -48,13 +61,17 @@ def test_a_model_is_deterministic_survives_its_file_and_gives_only_legal_tags(tm
 
 @every_method
 def test_a_single_token_is_enough_to_train_on(write, method):
-    assert tags(tagsetc.train("lassy", [write("a.tsv", "nu\tBW()\tnu\n")], method=method), "Nooit gezien") == [["BW()", "BW()"]]
+    assert tags(tagsetc.train("lassy", [write("a.tsv", "nu\tBW()\tnu\n")], method=method), "Nooit gezien") == [
+        ["BW()", "BW()"]
+    ]
 
 
 @every_method
 def test_closed_classes_hold(method):
     model = tagsetc.train(EXAMPLE / "project.tagset", [EXAMPLE / "sample.conllu"], method=method)
-    [tagged] = model.tag([["Ce", "kat", "slaapt", "op", "dee", "stoel", "in", "de", "tuin", "van", "heet", "huis", "."]])
+    [tagged] = model.tag(
+        [["Ce", "kat", "slaapt", "op", "dee", "stoel", "in", "de", "tuin", "van", "heet", "huis", "."]]
+    )
     assert [token.word for token in tagged if token.tag.startswith("LID")] == ["de"]
 
 
@@ -81,12 +98,17 @@ def test_viterbi_finds_the_path_that_trying_all_paths_finds():
     predicted = hmm.predict(text)
     for start in text.bounds[:8]:
         words = text.codes[start : start + 6]
-        assert probability(words, predicted[start : start + 6].tolist()) == pytest.approx(max(probability(words, path) for path in product(range(3), repeat=6)))
+        assert probability(words, predicted[start : start + 6].tolist()) == pytest.approx(
+            max(probability(words, path) for path in product(range(3), repeat=6))
+        )
 
 
 def test_forward_backward_gives_the_marginals_of_summing_all_paths():
     random, sizes = np.random.default_rng(1), np.array([2, 3, 1, 3], np.int32)
-    emissions, steps = random.random((4, linear.WIDTH), np.float32), random.random((4, linear.WIDTH, linear.WIDTH), np.float32)
+    emissions, steps = (
+        random.random((4, linear.WIDTH), np.float32),
+        random.random((4, linear.WIDTH, linear.WIDTH), np.float32),
+    )
     expected, found = np.zeros((2, 4, linear.WIDTH), np.float32)
     for path in product(*map(range, sizes)):
         expected[range(4), path] += emissions[range(4), path].prod() * steps[range(1, 4), path[:-1], path[1:]].prod()
@@ -95,17 +117,25 @@ def test_forward_backward_gives_the_marginals_of_summing_all_paths():
 
 
 @pytest.mark.skipif(not shutil.which("timbl"), reason="needs TiMBL, from Debian's timbl")
-@pytest.mark.parametrize(("k", "weighting", "flag"), [(1, "none", 0), (3, "none", 0), (1, "gain-ratio", 1), (2, "information-gain", 2)])
+@pytest.mark.parametrize(
+    ("k", "weighting", "flag"), [(1, "none", 0), (3, "none", 0), (1, "gain-ratio", 1), (2, "information-gain", 2)]
+)
 def test_ib1_gives_timbls_answers(write, k, weighting, flag):
     random = np.random.default_rng(k)
     cases = random.integers(0, [3, 4, 6, 9, 2], (900, 5))
     labels = (cases[:, 0] + cases[:, 2] // 2 + random.integers(0, 2, 900)) % 5
     for name, rows in (("train", range(500)), ("test", range(500, 900))):
         write(name, "".join(" ".join(f"v{value}" for value in [*cases[row], labels[row]]) + "\n" for row in rows))
-    subprocess.run(["timbl", "-f", "train", "-t", "test", "-o", "out", f"-k{k}", f"-w{flag}", "-mO"], check=True, capture_output=True)
+    subprocess.run(
+        ["timbl", "-f", "train", "-t", "test", "-o", "out", f"-k{k}", f"-w{flag}", "-mO"],
+        check=True,
+        capture_output=True,
+    )
     features = mixed("value", cases.T)
     with open("out") as answers:  # noqa: PTH123
-        assert Ib1.train(features[:, :500], labels[:500], 5, k, weighting).classify(features[:, 500:]).tolist() == [int(line.split()[-1][1:]) for line in answers]
+        assert Ib1.train(features[:, :500], labels[:500], 5, k, weighting).classify(features[:, 500:]).tolist() == [
+            int(line.split()[-1][1:]) for line in answers
+        ]
 
 
 @pytest.mark.parametrize("kind", combiners.TAGGERS.values())
@@ -150,6 +180,9 @@ def test_the_default_method_beats_crfsuite_and_knows_how_sure_it_is(data, tmp_pa
     assert accuracy(tagsetc.train("lassy", sample), test)[0].mean() >= 0.893
     is_right, chances = accuracy(model := tagsetc.train("lassy", sample, six_resources(data)), test)
     assert is_right.mean() >= 0.93
-    assert abs(np.bincount(np.minimum(chances[:, 0] * 10, 9).astype(int), is_right - chances[:, 0])).sum() / len(is_right) < 0.02
+    assert (
+        abs(np.bincount(np.minimum(chances[:, 0] * 10, 9).astype(int), is_right - chances[:, 0])).sum() / len(is_right)
+        < 0.02
+    )
     tagsetc.tag(model, [test], tmp_path / "out.conllu")
     assert tagsetc.evaluate(test, tmp_path / "out.conllu", spec="lassy").lemmas["all, ignoring _"].percentage >= 94.3

@@ -38,7 +38,12 @@ def made_up(write):
 @pytest.mark.parametrize("kind", ["corpora", "lexicons", "commands", "columns"])
 def test_each_kind_of_source_tells_what_the_sample_cannot(made_up, kind, method):
     sources = tagsetc.Sources(**{kind: [{"commands": made_up, "columns": "old"}.get(kind, "resource.tsv")]})
-    tagsetc.train("lassy", ["sample.tsv"], sources, tagsetc.Method(method, weighting="gain-ratio" if method == "paper" else "none")).save("m.model")
+    tagsetc.train(
+        "lassy",
+        ["sample.tsv"],
+        sources,
+        tagsetc.Method(method, weighting="gain-ratio" if method == "paper" else "none"),
+    ).save("m.model")
     Path("resource.tsv").unlink()
     tagsetc.tag("m.model", ["new.tsv"], "out.tsv", commands=[made_up] * (kind == "commands"))
     assert tagsetc.evaluate("new.tsv", "out.tsv", spec="lassy").accuracy > 95
@@ -55,7 +60,11 @@ def test_a_model_never_runs_its_stored_command_and_refuses_to_run_without_a_sour
 
 @pytest.mark.parametrize(
     ("body", "cause"),
-    [("sys.exit('no licence')", "status 1: no licence"), ("time.sleep(60)", "did not finish in 1 s"), ("print('x')", "1 tag for 200 words")],
+    [
+        ("sys.exit('no licence')", "status 1: no licence"),
+        ("time.sleep(60)", "did not finish in 1 s"),
+        ("print('x')", "1 tag for 200 words"),
+    ],
 )
 def test_a_command_that_fails_hangs_or_miscounts(made_up, write, body, cause):
     with pytest.raises(tagsetc.TagsetcError, match=cause):
@@ -64,7 +73,10 @@ def test_a_command_that_fails_hangs_or_miscounts(made_up, write, body, cause):
 
 def test_a_source_with_a_spec_gives_a_tag_that_the_sample_lacks(write):
     lexicon = write("wotan.tsv", "amai\tInt\nnu\tAdv(gew,aanw)\nkat\tN(soort,ev,neut)\n")
-    plain, mapped = (tagsetc.train("lassy", [EXAMPLE / "sample.conllu"], tagsetc.Sources(lexicons=[lexicon + spec])) for spec in ("", "@wotan"))
+    plain, mapped = (
+        tagsetc.train("lassy", [EXAMPLE / "sample.conllu"], tagsetc.Sources(lexicons=[lexicon + spec]))
+        for spec in ("", "@wotan")
+    )
     text = tagsetc.tagging.text.Text.of(tagsetc.corpus.sentences.from_words([["amai"]]))
     assert mapped.panel.evidence(text)[-1].column.tolist() == ["TSW()"]
     assert mapped.labels.biases(text, mapped.panel.evidence(text))[0][-1, mapped.labels.numbers["TSW()"]] > 0
@@ -99,7 +111,11 @@ def test_a_model_carries_its_spec_and_is_only_data(write):
     assert tagsetc.load_model("m.model").tagset.size == 2
     with zipfile.ZipFile("m.model") as archive:
         assert json.loads(archive.read("manifest.json"))["version"] == 1
-        assert all(np.load(archive.open(name), allow_pickle=False).dtype.kind in "iuf" for name in archive.namelist() if name != "manifest.json")
+        assert all(
+            np.load(archive.open(name), allow_pickle=False).dtype.kind in "iuf"
+            for name in archive.namelist()
+            if name != "manifest.json"
+        )
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -118,26 +134,39 @@ def test_tags_keep_their_notation_and_other_fields_their_bytes(model, write):
 
 def test_a_list_of_words_gets_new_columns(model, write):
     tagsetc.tag(model, [write("a.tsv", "word\tgloss\nde\tthe\nkatten\n")], "b.tsv")
-    assert Path("b.tsv").read_text() == "word\tgloss\ttag\tlemma\nde\tthe\tLID(bep,stan,rest)\tde\nkatten\t\tN(soort,mv,basis)\tkat\n"
+    assert (
+        Path("b.tsv").read_text()
+        == "word\tgloss\ttag\tlemma\nde\tthe\tLID(bep,stan,rest)\tde\nkatten\t\tN(soort,mv,basis)\tkat\n"
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "sentences"),
     [
         ("De kat slaapt .\nIk lees , zegt hij .\n", ["De kat slaapt .", "Ik lees , zegt hij ."]),
-        ("Z'n auto's (1998) kosten 3,5 euro, o.a. in Zuid-Holland. Echt waar?\n", ["Z'n auto's ( 1998 ) kosten 3,5 euro , o.a. in Zuid-Holland .", "Echt waar ?"]),
+        (
+            "Z'n auto's (1998) kosten 3,5 euro, o.a. in Zuid-Holland. Echt waar?\n",
+            ["Z'n auto's ( 1998 ) kosten 3,5 euro , o.a. in Zuid-Holland .", "Echt waar ?"],
+        ),
     ],
 )
 def test_plain_text_is_tokenised_only_if_it_needs_that(model, write, text, sentences):
     tagsetc.tag(model, [write("a.txt", text)], "b.conllu")
     found = read_sentences(["b.conllu"])
-    assert [" ".join(found.words.tolist()[start:end]) for start, end in zip(found.bounds, found.bounds[1:], strict=False)] == sentences
+    assert [
+        " ".join(found.words.tolist()[start:end]) for start, end in zip(found.bounds, found.bounds[1:], strict=False)
+    ] == sentences
 
 
 def test_tags_that_are_there_can_be_kept(model, write):
-    path = write("a.conllu", conllu([("De", "_"), ("fietsen", "WW(pv,tgw,mv)", "own"), ("amai", "TSW(dial)"), (".", "_")]))
+    path = write(
+        "a.conllu", conllu([("De", "_"), ("fietsen", "WW(pv,tgw,mv)", "own"), ("amai", "TSW(dial)"), (".", "_")])
+    )
     assert tagsetc.tag(model, [path], "b.conllu", keep=True).n_kept == 2
-    assert ([row[4] for row in rows_of("b.conllu")][1:], rows_of("b.conllu")[1][2]) == (["WW(pv,tgw,mv)", "TSW(dial)", "LET()"], "own")
+    assert ([row[4] for row in rows_of("b.conllu")][1:], rows_of("b.conllu")[1][2]) == (
+        ["WW(pv,tgw,mv)", "TSW(dial)", "LET()"],
+        "own",
+    )
 
 
 def test_a_spreadsheet_goes_out_with_remarks_and_comes_back_as_a_sample(model, write):
@@ -164,13 +193,30 @@ def test_select_prefers_doubt_and_passes_over_repeats_and_the_sample(model, writ
 
 
 def test_the_encoder_handles_a_sentence_longer_than_its_window_and_caches(write, monkeypatch):
-    torch, transformers = (pytest.importorskip(name, reason="needs the extra 'encoder'") for name in ("torch", "transformers"))
+    torch, transformers = (
+        pytest.importorskip(name, reason="needs the extra 'encoder'") for name in ("torch", "transformers")
+    )
     from tagsetc.tagging.sources import encoder
 
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", ".", *"abcdefghijklmnopqrstuvwxyz", *(f"##{letter}" for letter in "abcdefghijklmnopqrstuvwxyz")]
+    vocabulary = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        ".",
+        *"abcdefghijklmnopqrstuvwxyz",
+        *(f"##{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"),
+    ]
     for seed, folder in enumerate(["tiny", "other"]):
         torch.manual_seed(seed)
-        config = transformers.BertConfig(vocab_size=len(vocabulary), hidden_size=16, num_hidden_layers=2, num_attention_heads=2, intermediate_size=16, max_position_embeddings=64)
+        config = transformers.BertConfig(
+            vocab_size=len(vocabulary),
+            hidden_size=16,
+            num_hidden_layers=2,
+            num_attention_heads=2,
+            intermediate_size=16,
+            max_position_embeddings=64,
+        )
         transformers.BertModel(config).save_pretrained(folder)
         write(f"{folder}/vocab.txt", "\n".join(vocabulary))
     tagsetc.train("lassy", [EXAMPLE / "sample.conllu"], tagsetc.Sources(encoders=["tiny"])).save("m.model")

@@ -11,7 +11,15 @@ from conftest import EXAMPLE, conllu, run
 import tagsetc
 
 GOOD = [("de", "LID|bep|stan|rest", "de"), ("stoelen", "N|soort|mv|basis"), (".", "LET")]
-PLANTED = ["N|soort|mv|bassis", "N|soort|ev|dim|zijd|stan", "N|soort|mv|basis|stan", "N|soort|mv", "N|mv|soort|basis", "xyzzy", "N"]
+PLANTED = [
+    "N|soort|mv|bassis",
+    "N|soort|ev|dim|zijd|stan",
+    "N|soort|mv|basis|stan",
+    "N|soort|mv",
+    "N|mv|soort|basis",
+    "xyzzy",
+    "N",
+]
 
 
 def test_each_kind_of_mistake_is_found_at_its_line(write):
@@ -22,8 +30,19 @@ def test_each_kind_of_mistake_is_found_at_its_line(write):
     found = {problem["tag"]: [place["line"] for place in problem["locations"]] for problem in report["problems"]}
     assert found == {tag: [4 * number + 2] for number, tag in enumerate(PLANTED)} | {PLANTED[1]: [6, 30]}
     worst = report["problems"][0]
-    assert (worst["code"], worst["count"], worst["statements"], worst["suggestions"]) == ("illegal-tag", 2, ["I02"], ["N|soort|ev|dim|onz|stan"])
-    assert worst["locations"][0] == {"file": "a.conllu", "line": 6, "word": "stoeltje", "sentence": "", "context": "de [stoeltje] ."}
+    assert (worst["code"], worst["count"], worst["statements"], worst["suggestions"]) == (
+        "illegal-tag",
+        2,
+        ["I02"],
+        ["N|soort|ev|dim|onz|stan"],
+    )
+    assert worst["locations"][0] == {
+        "file": "a.conllu",
+        "line": 6,
+        "word": "stoeltje",
+        "sentence": "",
+        "context": "de [stoeltje] .",
+    }
     assert (report["coverage"]["used"], len(report["coverage"]["unused"])) == (2, 321)
 
 
@@ -38,9 +57,18 @@ def test_standard_input_and_folders(write):
 
 def test_nothing_empty_or_unreadable_passes_and_the_other_files_are_still_read(write):
     Path("folder").mkdir()
-    paths = [write("empty.conllu", ""), write("comments.conllu", "# only\n"), "folder", write("bad.xml", "<TEI>"), write("good.conllu", conllu(GOOD))]
+    paths = [
+        write("empty.conllu", ""),
+        write("comments.conllu", "# only\n"),
+        "folder",
+        write("bad.xml", "<TEI>"),
+        write("good.conllu", conllu(GOOD)),
+    ]
     report = tagsetc.validate("lassy", paths)
-    assert ({place.file for problem in report.problems for place in problem.locations}, report.tokens) == (set(paths[:-1]), 3)
+    assert ({place.file for problem in report.problems for place in problem.locations}, report.tokens) == (
+        set(paths[:-1]),
+        3,
+    )
     assert [run("validate", "lassy", path).returncode for path in ("empty.conllu", "absent.conllu")] == [1, 2]
 
 
@@ -50,8 +78,21 @@ def test_the_wrong_spec_is_one_problem_that_names_the_right_one():
 
 
 def test_untagged_tokens_and_closed_classes(write):
-    path = write("a.conllu", conllu([("Zich", "VNW|refl|pron|obl|red|3|getal"), ("hem", "VNW|refl|pron|obl|red|3|getal"), ("x", "_"), ("dit", GOOD[0][1], "dit")]))
-    found = {(problem.code, problem.locations[0].line) for problem in tagsetc.validate(EXAMPLE / "project.tagset", [path]).problems}
+    path = write(
+        "a.conllu",
+        conllu(
+            [
+                ("Zich", "VNW|refl|pron|obl|red|3|getal"),
+                ("hem", "VNW|refl|pron|obl|red|3|getal"),
+                ("x", "_"),
+                ("dit", GOOD[0][1], "dit"),
+            ]
+        ),
+    )
+    found = {
+        (problem.code, problem.locations[0].line)
+        for problem in tagsetc.validate(EXAMPLE / "project.tagset", [path]).problems
+    }
     assert found == {("closed-class", 2), ("untagged", 3), ("closed-class", 4)}
 
 
@@ -62,9 +103,15 @@ FOLIA = '<FoLiA><w><t>a</t>\n<pos class="{}" head="{}">\n <feat subset="vztype" 
 @pytest.mark.parametrize(("template", "head"), [(ALPINO, "vz"), (FOLIA, "VZ")])
 def test_fields_that_repeat_a_tag(write, template, head):
     def codes(*fields):
-        return [problem.code for problem in tagsetc.validate("lassy", [write("a.xml", template.format(*fields))]).problems]
+        return [
+            problem.code for problem in tagsetc.validate("lassy", [write("a.xml", template.format(*fields))]).problems
+        ]
 
-    assert [codes("VZ(fin)", head, "fin"), codes("VZ(fin)", "n", "fin"), codes("VZ(fin)", head, "init")] == [[], ["disagreement"], ["disagreement"]]
+    assert [codes("VZ(fin)", head, "fin"), codes("VZ(fin)", "n", "fin"), codes("VZ(fin)", head, "init")] == [
+        [],
+        ["disagreement"],
+        ["disagreement"],
+    ]
     list(tagsetc.fix("lassy", [write("a.xml", template.format("vz(FIN)", "Vz", "FIN"))], write=True))
     assert Path("a.xml").read_text() == template.format("VZ(fin)", head, "fin")
 
@@ -73,10 +120,17 @@ def test_suspects_are_the_rarer_tag_in_the_same_context(write):
     def sentence(last, tag):
         return [("op", "VZ|init"), GOOD[0], ("fietsen", tag), (last, "LET")]
 
-    path = write("a.conllu", conllu(*[sentence(".", GOOD[1][1])] * 2, sentence(".", "WW|pv|tgw|mv"), sentence("?", "BW")))
+    path = write(
+        "a.conllu", conllu(*[sentence(".", GOOD[1][1])] * 2, sentence(".", "WW|pv|tgw|mv"), sentence("?", "BW"))
+    )
     report = tagsetc.validate("lassy", [path], suspects=True)
     [problem] = report.problems
-    assert (report.is_valid, problem.locations[0].line, problem.suggestions, "4 words" in problem.message) == (True, 13, (GOOD[1][1],), True)
+    assert (report.is_valid, problem.locations[0].line, problem.suggestions, "4 words" in problem.message) == (
+        True,
+        13,
+        (GOOD[1][1],),
+        True,
+    )
 
 
 def test_corpus_text_stays_text_in_every_report(write):
@@ -102,4 +156,8 @@ def test_fix_prints_a_diff_that_write_applies(write):
 def test_a_failure_halfway_leaves_the_original_whole(write):
     content = conllu(*[[("a", "bw")] * 10] * 20_000).encode() + b"1\t\xff"
     [repair] = tagsetc.fix("lassy", [write("a.conllu", content)], write=True)
-    assert (repair.error.line, Path("a.conllu").read_bytes() == content, len(list(Path().iterdir()))) == (220_001, True, 1)
+    assert (repair.error.line, Path("a.conllu").read_bytes() == content, len(list(Path().iterdir()))) == (
+        220_001,
+        True,
+        1,
+    )

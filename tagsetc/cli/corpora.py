@@ -101,10 +101,7 @@ def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bo
         if write or not n_repaired
         else f"--write would repair {counted(n_repaired, 'tag')}."
     )
-    say(
-        done
-        + f" No sure repair for {counted(n_left, 'problem')}; run without --fix to see why." * bool(n_left)
-    )
+    say(done + f" No sure repair for {counted(n_left, 'problem')}; run without --fix to see why." * bool(n_left))
     return int(n_left > 0 or (n_repaired > 0 and not write))
 
 
@@ -112,19 +109,13 @@ def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bo
 @click.argument("source", metavar="FROM")
 @click.argument("target", metavar="TO")
 @shared.paths
-@click.option(
-    "--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several."
-)
+@click.option("--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several.")
 @shared.own_mappings
 @shared.to_format
 @click.option("--to-notation", "notation", metavar="NAME", default="", help="The notation of the new tags.")
-@click.option(
-    "--skip-illegal", is_flag=True, help="Leave a token with an illegal tag untagged, instead of stopping."
-)
+@click.option("--skip-illegal", is_flag=True, help="Leave a token with an illegal tag untagged, instead of stopping.")
 @click.option("--mark", is_flag=True, help="Add the candidates to each token that has several.")
-@click.option(
-    "--ambiguous", metavar="FILE", help="List the tokens that have several candidates in a TSV file."
-)
+@click.option("--ambiguous", metavar="FILE", help="List the tokens that have several candidates in a TSV file.")
 @shared.reading
 @shared.parallel
 def convert(to: str | None, **settings: Any) -> None:

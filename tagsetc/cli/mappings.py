@@ -43,11 +43,7 @@ def list_mappings() -> None:
     from tagsetc.mapping.routes import bundled_mappings
 
     show(
-        "\n".join(
-            table_lines(
-                (name, f"{source} → {target}") for (source, target), name in bundled_mappings().items()
-            )
-        )
+        "\n".join(table_lines((name, f"{source} → {target}") for (source, target), name in bundled_mappings().items()))
     )
 
 

@@ -31,9 +31,7 @@ to_format = click.option(
 )
 
 _READING = [
-    click.option(
-        "--format", "format_", metavar="NAME", default="", help="The corpus format, if it is not recognised."
-    ),
+    click.option("--format", "format_", metavar="NAME", default="", help="The corpus format, if it is not recognised."),
     click.option(
         "--column",
         metavar="NAME",
@@ -46,6 +44,11 @@ _READING = [
     ),
     click.option("--encoding", metavar="NAME", default="", help="The encoding, if it is not UTF-8."),
 ]
+
+
+def typed_text(argument: str) -> str:
+    """In a locale that is not UTF-8, a letter with an accent arrives as escaped bytes."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def all_of(options: Sequence[Callable[[Command], Command]]) -> Callable[[Command], Command]:
@@ -71,9 +74,7 @@ def parallel(command: Command) -> Command:
     """Gives the command `executor`, which is None for work in this process."""
 
     @click.option("--jobs", "-j", type=click.IntRange(1), default=1, metavar="N", help="Work in N processes.")
-    @click.option(
-        "--cluster", metavar="ADDRESS", help="Work on a Dask cluster, given its scheduler's address."
-    )
+    @click.option("--cluster", metavar="ADDRESS", help="Work on a Dask cluster, given its scheduler's address.")
     @wraps(command)
     def with_executor(jobs: int, cluster: str | None, **others: Any) -> Any:
         from tagsetc.processes import workers

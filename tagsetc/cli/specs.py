@@ -23,9 +23,7 @@ _pages = click.option(
 )
 
 
-def report_diagnostics(
-    diagnostics: Sequence["Diagnostic"], name: str, outcome: str, *, is_strict: bool
-) -> int:
+def report_diagnostics(diagnostics: Sequence["Diagnostic"], name: str, outcome: str, *, is_strict: bool) -> int:
     n_errors, n_warnings = (
         sum(found.severity == severity for found in diagnostics) for severity in ("error", "warning")
     )
@@ -59,7 +57,10 @@ def check(spec: str, strict: bool) -> int:
 @click.command()
 @click.argument("spec")
 @click.option(
-    "--where", metavar="COND", help="Only the tags that meet a condition, such as 'POS = N, GETAL != ev'."
+    "--where",
+    metavar="COND",
+    type=shared.typed_text,
+    help="Only the tags that meet a condition, such as 'POS = N, GETAL != ev'.",
 )
 @click.option("--count", is_flag=True, help="Print only the number of tags.")
 @click.option("--notation", metavar="NAME", help="Write the tags in this notation.")
@@ -78,7 +79,7 @@ def tags(spec: str, where: str | None, count: bool, notation: str | None, featur
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("spec")
-@click.argument("subject", metavar="TAG", nargs=-1, required=True)
+@click.argument("subject", metavar="TAG", type=shared.typed_text, nargs=-1, required=True)
 def explain(spec: str, subject: tuple[str, ...]) -> int:
     """Say what a tag means, or what is wrong with it.
 
@@ -154,9 +155,7 @@ def site(spec: str, output: str | None, serve: bool, port: int, force: bool, **i
 @click.argument("old")
 @click.argument("new")
 @shared.corpora
-@click.option(
-    "--mapping", "-o", "mapping", metavar="FILE", help="Write the mapping that migrates a corpus to NEW."
-)
+@click.option("--mapping", "-o", "mapping", metavar="FILE", help="Write the mapping that migrates a corpus to NEW.")
 @shared.force
 @shared.reading
 def diff(
@@ -174,8 +173,7 @@ def diff(
         write_new(mapping, migration(revision, mapping), ".mapping", force=force)
         say(
             f"Wrote {mapping}."
-            + f" Decide the {counted(revision.n_removed, 'case')} marked DECIDE in it."
-            * bool(revision.n_removed)
+            + f" Decide the {counted(revision.n_removed, 'case')} marked DECIDE in it." * bool(revision.n_removed)
         )
 
 
@@ -199,9 +197,7 @@ def infer(paths: tuple[str, ...], output: str, force: bool, options: "ReadOption
 
 @click.command()
 @click.argument("files", metavar="SPEC...", nargs=-1, required=True)
-@click.option(
-    "--check", "only_check", is_flag=True, help="Change nothing, and exit with 1 if a file would change."
-)
+@click.option("--check", "only_check", is_flag=True, help="Change nothing, and exit with 1 if a file would change.")
 def fmt(files: tuple[str, ...], only_check: bool) -> int:
     """Tidy the layout of specs and mappings, in place."""
     from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX, find_source

@@ -83,9 +83,7 @@ _SETTINGS = [
         default="none",
         help="For 'paper': the weights of the features.",
     ),
-    click.option(
-        "--seed", type=click.IntRange(0), default=0, metavar="N", help="The same seed gives the same model."
-    ),
+    click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The same seed gives the same model."),
 ]
 _CONNECTIONS = [
     click.option(
@@ -117,9 +115,7 @@ def _sources(command: shared.Command) -> shared.Command:
 
         from tagsetc.tagging.sources.requests import Sources
 
-        return command(
-            sources=Sources(**{field.name: values.pop(field.name) for field in fields(Sources)}), **values
-        )
+        return command(sources=Sources(**{field.name: values.pop(field.name) for field in fields(Sources)}), **values)
 
     return with_sources
 
@@ -163,9 +159,7 @@ def train(
     refuse_overwriting(output, [spec, *find_files([*samples, *sources.paths, *distil])[0]])
     if output.endswith((".tagset", ".mapping", ".conllu", ".tsv", ".csv", ".gz")):
         raise click.UsageError(f"{output} is not a name for a model; end it in .model")
-    model = train(
-        spec, samples, sources, Method(method, **settings), options, skip_illegal=skip_illegal, distil=distil
-    )
+    model = train(spec, samples, sources, Method(method, **settings), options, skip_illegal=skip_illegal, distil=distil)
     model.save(output)
     skipped = f", leaving out {model.n_skipped:,} without a legal tag" * bool(model.n_skipped)
     say(
@@ -176,13 +170,9 @@ def train(
 @click.command()
 @click.argument("model")
 @shared.paths
-@click.option(
-    "--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several."
-)
+@click.option("--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several.")
 @shared.to_format
-@click.option(
-    "--alternatives", type=click.IntRange(0, 9), default=0, metavar="N", help="Add the N next best tags."
-)
+@click.option("--alternatives", type=click.IntRange(0, 9), default=0, metavar="N", help="Add the N next best tags.")
 @click.option("--confidence", is_flag=True, help="Add the probability that each tag is right.")
 @click.option("--unknown", is_flag=True, help="Mark the words that the sample does not have.")
 @click.option("--keep", is_flag=True, help="Keep the tags that are there, and tag around them.")
@@ -222,9 +212,9 @@ def evaluate(style: str, **settings: Any) -> None:
 
 
 def _print(result: Any, style: str) -> None:
-    show_exactly(
-        json.dumps(result.as_json(), ensure_ascii=False, indent=1) + "\n"
-    ) if style == "json" else show(result.text())
+    show_exactly(json.dumps(result.as_json(), ensure_ascii=False, indent=1) + "\n") if style == "json" else show(
+        result.text()
+    )
 
 
 @click.command()

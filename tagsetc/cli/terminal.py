@@ -61,9 +61,7 @@ class _Display:
                 self.bar.start()
             for old in (old for old in self.bar.tasks if old.description != task):
                 self.bar.remove_task(old.id)
-            self.bar.update(
-                (self.bar.task_ids or [self.bar.add_task(task, total=total or None)])[0], completed=done
-            )
+            self.bar.update((self.bar.task_ids or [self.bar.add_task(task, total=total or None)])[0], completed=done)
 
     def close(self) -> None:
         if self.bar:

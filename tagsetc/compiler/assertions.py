@@ -20,10 +20,12 @@ from tagsetc.wording import listing
 
 @dataclass
 class Assertions:
-    """Unless `complete`, some statement could not be read, and only a broken rule is surely a mistake."""
+    """Unless `complete`, some statement could not be read, and only a broken rule is surely a mistake.
+    Unless it `has_notations`, one of those could not, and a tag that cannot be read may still be right."""
 
     tagset: Tagset
     complete: bool
+    has_notations: bool
     entries: list[tuple[Tag, rules.Entry, Span]] = field(default_factory=list)
     failures: list[Diagnostic] = field(default_factory=list)
 
@@ -37,9 +39,7 @@ class Assertions:
             return
         if self.tagset.space.contains(self.tagset.inventory, tag):
             # The label serves as the id of a tag that gets no other.
-            name = settings.get("id", ("",))[0] or label.name * all(
-                known != tag for known, _, _ in self.entries
-            )
+            name = settings.get("id", ("",))[0] or label.name * all(known != tag for known, _, _ in self.entries)
             self.entries.append((tag, rules.Entry(name, settings.get("examples", ()), doc), span))
             return
         found = breaches(self.tagset.space, self.tagset.rules, tag)
@@ -47,7 +47,7 @@ class Assertions:
             self._fail(f"this is not a tag: {'; '.join(reasons)}", span, "correct the tag, or the rule")
 
     def _spelt(self, spelling: nodes.Name) -> Tag | None:
-        if (tag := self.tagset.find(spelling.text)) or not self.complete:
+        if (tag := self.tagset.find(spelling.text)) or not (self.complete and self.has_notations):
             return tag
         diagnosis = diagnose(self.tagset, spelling.text)
         hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}" if diagnosis.suggestions else ""
@@ -59,9 +59,7 @@ class Assertions:
 
     def add_tables(self) -> None:
         space, diagram = self.tagset.space, self.tagset.space.diagram
-        general = [
-            rule for rule in self.tagset.of_kind(rules.Constraint) if not isinstance(rule, rules.Table)
-        ]
+        general = [rule for rule in self.tagset.of_kind(rules.Constraint) if not isinstance(rule, rules.Table)]
         declared = self.tagset.declared if self.complete else EVERYTHING
         ruled = narrowed(diagram, declared, general) if self.tagset.of_kind(rules.Table) else declared
         for table in self.tagset.rules:
@@ -112,9 +110,7 @@ class Assertions:
             stated = {(feature.attribute, feature.values[0]) for feature in table.condition if feature.values}
             tag = space.in_order({**dict(stated), **dict(features)}.items())
             filled = next(space.tags(diagram.project(diagram.both(declared, table.applies), [0])), ())
-            found = breaches(
-                space, self.tagset.rules, space.in_order({**dict(filled[:1]), **dict(tag)}.items())
-            )
+            found = breaches(space, self.tagset.rules, space.in_order({**dict(filled[:1]), **dict(tag)}.items()))
             reasons = [breach.message for breach in found if set(breach.about) & set(row.cells)]
         why = "; ".join(reasons) or "the declarations do not give a tag these attributes"
         hint = "correct the row or the rule, or list the tag under an [exception]"
@@ -126,20 +122,14 @@ class Assertions:
         entries: dict[Tag, rules.Entry] = {}
         owners: dict[str, tuple[Tag, Span]] = {}
         clashes = []
-        for tag, entry, span in sorted(
-            self.entries, key=lambda item: (layers[item[2].source], item[2].start)
-        ):
+        for tag, entry, span in sorted(self.entries, key=lambda item: (layers[item[2].source], item[2].start)):
             known = entries.get(tag, rules.Entry())
             owner, place = owners.setdefault(entry.id, (tag, span))
             if entry.id and owner != tag:
                 message = f"the id {entry.id} is already used at {place.seen_from(span)}"
-                clashes.append(
-                    Diagnostic("duplicate-id", message, span, "give one of the two tags another id")
-                )
+                clashes.append(Diagnostic("duplicate-id", message, span, "give one of the two tags another id"))
             elif entry.id and known.id not in ("", entry.id):
-                clashes.append(
-                    Diagnostic("duplicate-id", f"this tag already has the id {known.id}", span, "keep one")
-                )
+                clashes.append(Diagnostic("duplicate-id", f"this tag already has the id {known.id}", span, "keep one"))
             examples = tuple(dict.fromkeys(known.examples + entry.examples))
             doc = "\n\n".join(filter(None, [known.doc, entry.doc]))
             entries[tag] = rules.Entry(known.id or entry.id, examples, doc, known.family or entry.family)
@@ -152,17 +142,8 @@ def _listed_features(written: nodes.Condition, resolver: Resolver) -> Tag:
         attribute = resolver.space.attribute_names.get(feature.attribute.text)
         repeated = attribute is not None and attribute in seen and not attribute.several
         seen.add(attribute)
-        if (
-            repeated
-            or feature.negated
-            or len(feature.choices) > 1
-            or isinstance(feature.choices[0], nodes.Mark)
-        ):
+        if repeated or feature.negated or len(feature.choices) > 1 or isinstance(feature.choices[0], nodes.Mark):
             hint = "a [T] statement is one whole tag, so each attribute has '=' and one value"
-            resolver.report(
-                "misplaced", f"{feature.attribute.text} has no single value", feature.attribute.span, hint
-            )
+            resolver.report("misplaced", f"{feature.attribute.text} has no single value", feature.attribute.span, hint)
     features = resolver.condition(written)
-    return resolver.space.in_order(
-        (feature.attribute, value) for feature in features for value in feature.values
-    )
+    return resolver.space.in_order((feature.attribute, value) for feature in features for value in feature.values)

@@ -25,9 +25,7 @@ from tagsetc.syntax import nodes
 from tagsetc.syntax.mistakes import EXAMPLES
 from tagsetc.wording import listing
 
-_LIMIT_HINT = (
-    "rules tie together attributes whose partitions are far apart; put those partitions next to each other"
-)
+_LIMIT_HINT = "rules tie together attributes whose partitions are far apart; put those partitions next to each other"
 
 
 @dataclass(frozen=True)
@@ -79,15 +77,10 @@ def compile_source(source: Source, find: layers.Finder = layers.find_source) -> 
 
     attributes = build_attributes(statements, doc_at, diagnostics.append)
     if problem := _unusable(attributes, source):
-        return Compilation(
-            None, in_order([*diagnostics, problem] if attributes or not diagnostics else diagnostics)
-        )
+        return Compilation(None, in_order([*diagnostics, problem] if attributes or not diagnostics else diagnostics))
     broken = [span for file in files for span in file.broken]
     excused = {
-        name
-        for span in broken
-        if not re.match(r"\[[DIT]", span.text)
-        for name in re.findall(r"[\w-]+", span.text)
+        name for span in broken if not re.match(r"\[[DIT]", span.text) for name in re.findall(r"[\w-]+", span.text)
     }
     resolver = Resolver(Space(attributes), excused, diagnostics)
     try:
@@ -101,17 +94,13 @@ def compile_source(source: Source, find: layers.Finder = layers.find_source) -> 
 def _unusable(attributes: Sequence[Attribute], source: Source) -> Diagnostic | None:
     if not attributes:
         hint = f"start with one, such as {EXAMPLES['P']}"
-        return Diagnostic(
-            "empty-inventory", "the spec has no partition, so no tags", Span(source, 0, 0), hint
-        )
+        return Diagnostic("empty-inventory", "the spec has no partition, so no tags", Span(source, 0, 0), hint)
     n_variables = 0
     for attribute in attributes:
         n_variables += len(attribute.values) if attribute.several else 1
         if n_variables > limits.VARIABLES:
             hint = "an attribute that takes several values counts once for each value"
-            return Diagnostic(
-                "limit", f"past the limit of {limits.VARIABLES} attributes", attribute.span, hint
-            )
+            return Diagnostic("limit", f"past the limit of {limits.VARIABLES} attributes", attribute.span, hint)
     if attributes[0].several or not all(attribute.values for attribute in attributes):
         return Diagnostic("misplaced", "the first attribute has one value in each tag", attributes[0].span)
     return None
@@ -125,9 +114,7 @@ def _compile(
     find: layers.Finder,
 ) -> Tagset:
     space, diagram, source = resolver.space, resolver.space.diagram, files[-1].source
-    for name in (
-        name for several in layers.of_kind(statements, "several") for name in layers.names_in(several)
-    ):
+    for name in (name for several in layers.of_kind(statements, "several") for name in layers.names_in(several)):
         resolver.attribute(name)
     compiled, complete = [], not any(file.broken for file in files)
     for statement in statements:
@@ -137,15 +124,9 @@ def _compile(
             complete = complete and statement.label.kind not in ("D", "exception")
         elif rule:
             compiled.append(rule)
-    declared = inventory.declared_set(
-        space, [rule for rule in compiled if isinstance(rule, rules.Declaration)]
-    )
-    regular = inventory.narrowed(
-        diagram, declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)]
-    )
-    legal = diagram.any_of(
-        [regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))]
-    )
+    declared = inventory.declared_set(space, [rule for rule in compiled if isinstance(rule, rules.Declaration)])
+    regular = inventory.narrowed(diagram, declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)])
+    legal = diagram.any_of([regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))])
     before = resolver.failures
     placed = compile_notations(statements, resolver, legal, doc_at)
     titles = layers.of_kind(files[-1].statements, "tagset")
@@ -161,7 +142,7 @@ def _compile(
         notations={name: notation for name, (notation, _) in placed.items()},
         entries={},
     )
-    assertions = Assertions(tagset, complete and resolver.failures == before)
+    assertions = Assertions(tagset, complete, resolver.failures == before)
     for statement in layers.of_kind(statements, "T"):
         assertions.add_tag(statement, resolver, doc_at(statement.span))
     assertions.add_tables()
@@ -193,8 +174,6 @@ def _with_entries(assertions: Assertions, diagnostics: list[Diagnostic], find: l
 
 
 def _emptiness(tagset: Tagset) -> Diagnostic:
-    guilty = inventory.minimal_conflict(
-        tagset.space.diagram, tagset.declared, tagset.of_kind(rules.Constraint)
-    )
+    guilty = inventory.minimal_conflict(tagset.space.diagram, tagset.declared, tagset.of_kind(rules.Constraint))
     message = f"the spec has no tags: every one is ruled out by {listing(rule.name for rule in guilty)}"
     return Diagnostic("empty-inventory", message, guilty[-1].span, "loosen or remove one of these statements")

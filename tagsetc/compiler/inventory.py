@@ -17,21 +17,14 @@ def declared_set(space: Space, declarations: Sequence[Declaration]) -> Node:
         required = diagram.any_of(rule.applies for rule in rules if name not in rule.optional)
         required = EVERYTHING if name == space.root.name else required
         has = space.has(name)
-        node = diagram.both(
-            node, diagram.both(diagram.implies(required, has), diagram.implies(has, licensed[name]))
-        )
+        node = diagram.both(node, diagram.both(diagram.implies(required, has), diagram.implies(has, licensed[name])))
     return node
 
 
 def circular(space: Space, declarations: Sequence[Declaration]) -> list[str]:
     """The attributes whose declarations depend, in the end, on a circle of declarations."""
     needs = {
-        name: {
-            feature.attribute
-            for rule in declarations
-            if name in rule.attributes
-            for feature in rule.condition
-        }
+        name: {feature.attribute for rule in declarations if name in rule.attributes for feature in rule.condition}
         for name in space.attributes
         if name != space.root.name
     }
@@ -53,9 +46,7 @@ def _licensed(space: Space, giving: dict[str, list[Declaration]]) -> dict[str, N
         before = dict(grounded)
         for name in grounded:
             grounded[name] = diagram.any_of(
-                diagram.all_of(
-                    [rule.applies, *(grounded.get(f.attribute, EVERYTHING) for f in rule.condition)]
-                )
+                diagram.all_of([rule.applies, *(grounded.get(f.attribute, EVERYTHING) for f in rule.condition)])
                 for rule in giving[name]
             )
     return licensed | grounded

@@ -91,13 +91,8 @@ def in_force(layers: Sequence[nodes.File]) -> tuple[list[nodes.Statement], list[
         removed = [name for remove in of_kind(layer.statements, "remove") for name in names_in(remove)]
         for name in removed:
             if name.text not in labels:
-                hint = (
-                    did_you_mean(name.text, labels)
-                    or "[remove] drops statements of a spec that this one extends"
-                )
-                diagnostics.append(
-                    Diagnostic("unknown-label", f"there is no inherited '{name.text}'", name.span, hint)
-                )
+                hint = did_you_mean(name.text, labels) or "[remove] drops statements of a spec that this one extends"
+                diagnostics.append(Diagnostic("unknown-label", f"there is no inherited '{name.text}'", name.span, hint))
         gone = {name.text for name in removed} - {""}
         statements = [*(kept for kept in statements if label_of(kept) not in gone), *layer.statements]
         diagnostics += [*layer.diagnostics, *_repeats(layer)]
@@ -124,14 +119,10 @@ def duplicate_labels(statements: Sequence[nodes.Statement]) -> Iterator[Diagnost
 def _repeats(layer: nodes.File) -> Iterator[Diagnostic]:
     for kind in ("extends", "tagset", "mapping"):
         for statement in of_kind(layer.statements, kind)[1:]:
-            yield Diagnostic(
-                "duplicate-label", f"a file has only one [{kind}]", statement.label.span, "remove one"
-            )
+            yield Diagnostic("duplicate-label", f"a file has only one [{kind}]", statement.label.span, "remove one")
     is_mapping = layer.source.path.endswith(MAPPING_SUFFIX)
     for label, _, _ in layer.statements:
-        if label.kind not in ("tagset", "extends", "remove") and is_mapping != (
-            label.kind in ("mapping", "M", "keep")
-        ):
+        if label.kind not in ("tagset", "extends", "remove") and is_mapping != (label.kind in ("mapping", "M", "keep")):
             owner, suffix = ("spec", SUFFIX) if is_mapping else ("mapping", MAPPING_SUFFIX)
             hint = f"a {owner} has a file of its own, whose name ends in {suffix}"
             yield Diagnostic("misplaced", f"this statement belongs in a {owner}", label.span, hint)

@@ -73,17 +73,13 @@ def _idle_rules(tagset: Tagset) -> Iterator[Diagnostic]:
         if not diagram.both(rule.applies, tagset.inventory):
             yield _never_applies(rule)
         elif isinstance(rule, rules.Exceptions) and (needless := diagram.both(rule.applies, regular)):
-            message = (
-                f"{tagset.spell(next(tagset.space.tags(needless)))} obeys the rules, so it is no exception"
-            )
+            message = f"{tagset.spell(next(tagset.space.tags(needless)))} obeys the rules, so it is no exception"
             yield _warning("no-effect", message, rule.span, "remove its row")
         elif isinstance(rule, rules.Declaration) and _is_repetition(tagset, rule):
             yield _changes_nothing(rule, "other declarations already give these tags these attributes")
 
 
-def _idle_constraints(
-    tagset: Tagset, start: Node, constraints: Sequence[rules.Constraint]
-) -> Iterator[Diagnostic]:
+def _idle_constraints(tagset: Tagset, start: Node, constraints: Sequence[rules.Constraint]) -> Iterator[Diagnostic]:
     if not any(_is_own(tagset, rule.span) for rule in constraints):
         return
     space, diagram = tagset.space, tagset.space.diagram
@@ -127,11 +123,7 @@ def _unused_values(tagset: Tagset) -> Iterator[Diagnostic]:
         if name in used:
             yield from _unused_of(tagset, attribute, used[name])
         elif _is_own(tagset, attribute.span):
-            why = (
-                _ruled_out(tagset, space.has(name))
-                if name in declared
-                else "no declaration gives it to a tag"
-            )
+            why = _ruled_out(tagset, space.has(name)) if name in declared else "no declaration gives it to a tag"
             yield _warning("unused-attribute", f"no tag has the attribute {name}", attribute.span, why)
 
 
@@ -147,9 +139,7 @@ def _unused_of(tagset: Tagset, attribute: Attribute, used: Sequence[str]) -> Ite
 def _ruled_out(tagset: Tagset, node: Node) -> str:
     diagram = tagset.space.diagram
     possible = diagram.both(node, tagset.declared)
-    names = [
-        rule.name for rule in inventory.minimal_conflict(diagram, possible, tagset.of_kind(rules.Constraint))
-    ]
+    names = [rule.name for rule in inventory.minimal_conflict(diagram, possible, tagset.of_kind(rules.Constraint))]
     if not names:
         return "only an exception could have it"
     return f"{listing(names)} {'together rule' if names[1:] else 'rules'} it out"

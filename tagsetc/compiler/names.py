@@ -72,9 +72,7 @@ class Resolver:
         for feature in condition:
             if attribute := self.attribute(feature.attribute):
                 choices = self.choices(attribute, feature.choices)
-                features.append(
-                    Feature(attribute.name, tuple(filter(None, choices)), feature.negated, None in choices)
-                )
+                features.append(Feature(attribute.name, tuple(filter(None, choices)), feature.negated, None in choices))
         return tuple(features)
 
     def settings(

@@ -18,9 +18,7 @@ from tagsetc.syntax import nodes
 from tagsetc.wording import did_you_mean
 
 _PATTERN = re.compile(r"head(\W+)(?:name(\W+))?value(\W+)(?(2)name\2)value(\W*)")
-_PATTERN_HINT = (
-    'write ids, positions, or a pattern such as "head(value,value)" or "head name=value|name=value"'
-)
+_PATTERN_HINT = 'write ids, positions, or a pattern such as "head(value,value)" or "head name=value|name=value"'
 
 
 class _Order(NamedTuple):
@@ -55,9 +53,7 @@ def compile_notations(
         if form.width:
             form = form._replace(width=max(len(_sequence(space, order)) for order in orders or [None]))
         layouts = list(_layouts(space, inventory, form, orders, own))
-        notation = Notation(
-            name, doc_at(span) if statement else "", space, form, layouts, {} if has_ids else None
-        )
+        notation = Notation(name, doc_at(span) if statement else "", space, form, layouts, {} if has_ids else None)
         notations[name] = notation, span
     return notations
 
@@ -77,9 +73,7 @@ def _form(statement: nodes.Statement, resolver: Resolver) -> tuple[Form, bool]:
     match = _PATTERN.fullmatch(pattern)
     if not match:
         if pattern != "ids":
-            resolver.report(
-                "unknown-notation", f"'{pattern}' does not describe a notation", span, _PATTERN_HINT
-            )
+            resolver.report("unknown-notation", f"'{pattern}' does not describe a notation", span, _PATTERN_HINT)
         return Form(), pattern == "ids"
     opener, equals, separator, closer = match.groups("")
     bare = settings.get("bare") == "yes" or not closer
@@ -96,18 +90,14 @@ def _orders(statements: Sequence[nodes.Statement], resolver: Resolver, inventory
         for choice in body.attributes:
             attribute = None if isinstance(choice, nodes.Mark) else resolver.attribute(choice)
             if attribute and attribute.name in listed:
-                resolver.report(
-                    "duplicate-name", f"{attribute.name} is listed twice", choice.span, "remove one"
-                )
+                resolver.report("duplicate-name", f"{attribute.name} is listed twice", choice.span, "remove one")
             listed.append(attribute.name if attribute else None)
         leading = dict.fromkeys(feature.attribute for feature in condition if feature.attribute not in listed)
         order = _Order(resolver.space.meets(condition), (*leading, *listed), span)
         for other in earlier:
             if not resolver.failures and diagram.all_of([order.applies, other.applies, inventory]):
                 message = f"some tags already have an order, at {other.span.seen_from(span)}"
-                resolver.report(
-                    "duplicate-order", message, span, "make the two conditions exclude each other"
-                )
+                resolver.report("duplicate-order", message, span, "make the two conditions exclude each other")
         earlier.append(order)
         yield order
 
@@ -145,20 +135,13 @@ def _layouts(
         regions = [part for pair in parts for part in pair if part]
     for region in regions:
         order = next((order for order in orders if diagram.both(region, order.applies)), None)
-        codes = {
-            k: v
-            for rule in spellings
-            if diagram.both(region, rule.applies)
-            for k, v in rule.spellings.items()
-        }
+        codes = {k: v for rule in spellings if diagram.both(region, rule.applies) for k, v in rule.spellings.items()}
         entries = {}
         for position, name in enumerate(_sequence(space, order)):
             for index, value in enumerate(space.attributes[name].values if name else ()):
                 feature = (str(name), value)
                 shown = str(position) if form.filler else feature[0]
-                entries[feature] = Entry(
-                    (position, index), shown, codes.get(feature, value), *space.codes[feature]
-                )
+                entries[feature] = Entry((position, index), shown, codes.get(feature, value), *space.codes[feature])
         yield region, Layout(diagram.both(region, inventory), entries, len(space.edges))
 
 
@@ -187,9 +170,7 @@ def _unwritable(notation: Notation, span: Span) -> Iterator[Diagnostic]:
             if form.filler:
                 why = "is not one character" * (len(entry.spelling) != 1 or entry.spelling == form.filler)
             else:
-                why = next(
-                    (f"holds the '{mark}'" for mark in marks if mark in entry.spelling and entry.place[0]), ""
-                )
+                why = next((f"holds the '{mark}'" for mark in marks if mark in entry.spelling and entry.place[0]), "")
             if why and name not in reported:
                 reported.add(name)
                 message = f"in the notation '{notation.name}', '{entry.spelling}' of {name} {why}"

@@ -55,9 +55,7 @@ def _misplaced(partition: nodes.Partition, drafts: dict[str, _Draft]) -> Diagnos
     if name.text in drafts and not partition.adds:
         first = drafts[name.text].term.name.span.seen_from(name.span)
         hint = f"add values with '{name.text} += ...', or narrow them with a condition: '<...> ⇒ {name.text} = ...'"
-        return Diagnostic(
-            "duplicate-partition", f"{name.text} already has a partition, at {first}", name.span, hint
-        )
+        return Diagnostic("duplicate-partition", f"{name.text} already has a partition, at {first}", name.span, hint)
     return None
 
 
@@ -80,9 +78,7 @@ def _add_values(
             yield Diagnostic("limit", f"values are nested past the limit of {limits.NESTING} levels", span)
             return
         if not name:
-            yield Diagnostic(
-                "empty-name", "a value needs a name", span, "to leave it out of tags, use [spelling]"
-            )
+            yield Diagnostic("empty-name", "a value needs a name", span, "to leave it out of tags, use [spelling]")
             continue
         known = name in draft.terms
         draft.labels.setdefault(name, statement.label.name)
@@ -92,10 +88,7 @@ def _add_values(
             documented.add(span.line)
             draft.docs[name] = draft.docs.get(name) or doc_at(span)
         # A known value at the top of an addition only says where the new ones go.
-        if (
-            not (known and partition.adds and not parent)
-            and draft.links.setdefault((parent, name), span) != span
-        ):
+        if not (known and partition.adds and not parent) and draft.links.setdefault((parent, name), span) != span:
             yield Diagnostic("duplicate-value", f"'{name}' is listed twice", span, "remove one of the two")
 
 
@@ -142,9 +135,7 @@ def _attribute(draft: _Draft, several: set[str], doc_at: DocFinder) -> Attribute
     }
     names, statement = _names(draft.term), draft.statement
     takes_several = not several.isdisjoint(names[:2])
-    return Attribute(
-        *names, doc_at(statement.span), draft.term.name.span, statement.label.name, values, takes_several
-    )
+    return Attribute(*names, doc_at(statement.span), draft.term.name.span, statement.label.name, values, takes_several)
 
 
 def _names(term: nodes.Term) -> tuple[str, str, str]:

@@ -9,9 +9,7 @@ from tagsetc.model.diagram import EVERYTHING
 from tagsetc.syntax import nodes
 
 
-def compile_rule(
-    statement: nodes.Statement, resolver: Resolver, doc_at: partitions.DocFinder
-) -> rules.Rule | None:
+def compile_rule(statement: nodes.Statement, resolver: Resolver, doc_at: partitions.DocFinder) -> rules.Rule | None:
     """The rule that a statement is, or None if it is of another kind."""
     label, body, span = statement
     if label.kind not in ("P", "D", "I", "table", "exception", "words", "lemmas"):
@@ -35,9 +33,7 @@ def compile_rule(
             return tables.compile_exceptions(statement, resolver, doc_at, common)
         case nodes.Listing():
             members = tuple(name.text for name in body.names)
-            return rules.ClosedClass(
-                **common, field="word" if label.kind == "words" else "lemma", members=members
-            )
+            return rules.ClosedClass(**common, field="word" if label.kind == "words" else "lemma", members=members)
     return None
 
 
@@ -46,27 +42,19 @@ def _declaration(body: nodes.Declaration, resolver: Resolver, common: dict[str, 
         for choice in feature.choices:
             if isinstance(choice, nodes.Mark) and not feature.negated:
                 hint = "declare the attribute as optional, with '?', and rule it out with an implication"
-                resolver.report(
-                    "misplaced", "a declaration cannot depend on what a tag lacks", choice.span, hint
-                )
-    found = [
-        (attribute.name, free) for name, free in body.attributes if (attribute := resolver.attribute(name))
-    ]
+                resolver.report("misplaced", "a declaration cannot depend on what a tag lacks", choice.span, hint)
+    found = [(attribute.name, free) for name, free in body.attributes if (attribute := resolver.attribute(name))]
     optional = frozenset(name for name, free in found if free) - {name for name, free in found if not free}
     return rules.Declaration(**common, attributes=tuple(dict(found)), optional=optional)
 
 
-def _restriction(
-    body: nodes.Partition, resolver: Resolver, common: dict[str, Any]
-) -> rules.Restriction | None:
+def _restriction(body: nodes.Partition, resolver: Resolver, common: dict[str, Any]) -> rules.Restriction | None:
     attribute = resolver.attribute(body.attribute.name)
     if attribute is None:
         return None
     if body.adds:
         hint = "a partition with a condition lists all the values that it allows, after '='"
-        resolver.report(
-            "misplaced", "values cannot be added under a condition", body.attribute.name.span, hint
-        )
+        resolver.report("misplaced", "values cannot be added under a condition", body.attribute.name.span, hint)
     names = [term.name for _, term, _ in partitions.walk(body.values)]
     values = tuple(filter(None, resolver.choices(attribute, names)))
     allows = resolver.space.diagram.implies(common["applies"], resolver.space.only(attribute.name, values))

@@ -40,18 +40,14 @@ def compile_exceptions(
     )
     root = resolver.space.root.name
     for row in (row for family in families for row in family.rows if None in row.cells[root]):
-        hint = (
-            f"an exception lists whole tags; give {root} a column, or a line '{root} = ...' above the header"
-        )
+        hint = f"an exception lists whole tags; give {root} a column, or a line '{root} = ...' above the header"
         resolver.report("missing-attribute", f"this tag lacks {root}, which every tag has", row.span, hint)
     common["applies"] = _listed(resolver.space, families)
     return rules.Exceptions(**common, reason=reason, families=families)
 
 
 def _listed(space: Space, families: Sequence[rules.Family]) -> Node:
-    return space.diagram.union(
-        [cube for family in families for row in family.rows for cube in space.cubes(row.cells)]
-    )
+    return space.diagram.union([cube for family in families for row in family.rows for cube in space.cubes(row.cells)])
 
 
 def _families(statement: nodes.Statement, resolver: Resolver, doc_at: DocFinder) -> Iterator[rules.Family]:
@@ -67,8 +63,7 @@ def _families(statement: nodes.Statement, resolver: Resolver, doc_at: DocFinder)
         columns = _columns(block.header, shared, resolver)
         name = block.name.text if block.name else ""
         rows = [
-            _row(row, columns, shared, resolver, rules.Entry(doc=doc_at(row.span), family=name))
-            for row in block.rows
+            _row(row, columns, shared, resolver, rules.Entry(doc=doc_at(row.span), family=name)) for row in block.rows
         ]
         attributes = tuple(column.name for column in columns if isinstance(column, Attribute))
         yield rules.Family(name, doc_at(block.span), shared, attributes, tuple(filter(None, rows)))
@@ -94,9 +89,7 @@ def _columns(header: nodes.Row, shared: dict[str, Any], resolver: Resolver) -> l
         if others:
             resolver.report("syntax", "a column has one name", others[0].span, "separate columns with spaces")
         elif column and (column in columns or getattr(column, "name", None) in shared):
-            resolver.report(
-                "duplicate-name", f"{name.text} is given twice", name.span, "remove one of the two"
-            )
+            resolver.report("duplicate-name", f"{name.text} is given twice", name.span, "remove one of the two")
         columns.append(column)
     return columns
 
@@ -116,9 +109,7 @@ def _row(
     for column, cell in zip(columns, row.cells, strict=True):
         names = tuple(choice.text for choice in cell if isinstance(choice, nodes.Name))
         if column == "id" and len(names) > 1:
-            resolver.report(
-                "duplicate-id", "a tag has one id", cell[1].span, "give each tag a row of its own"
-            )
+            resolver.report("duplicate-id", "a tag has one id", cell[1].span, "give each tag a row of its own")
         elif column == "id":
             entry = entry._replace(id="".join(names))
         elif column == "examples":

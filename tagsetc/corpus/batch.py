@@ -116,14 +116,9 @@ class Batch(ABC):
             return [change]
         *firsts, last = change.field.split("+")
         parts = change.texts.map(lambda text: (*text.split(" ", len(firsts)), *["_"] * len(firsts)))
-        return [
-            Change(name, change.rows, parts.map(itemgetter(index)))
-            for index, name in enumerate([*firsts, last])
-        ]
+        return [Change(name, change.rows, parts.map(itemgetter(index))) for index, name in enumerate([*firsts, last])]
 
-    def note_changes(
-        self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0
-    ) -> list[Change]:
+    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0) -> list[Change]:
         """The changes that add some named remarks to each of `rows`, in columns from `first_column` on."""
         raise ReadError(
             self.file, 0, f"{self.fields.format} has no place for {listing(notes)}; choose a format with --to"

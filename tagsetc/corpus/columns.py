@@ -17,9 +17,7 @@ _WORDS = 8
 PADDING = b"\0" * 8 * _WORDS
 _MASKS = ((np.arange(8 * _WORDS) < np.arange(8 * _WORDS + 1)[:, None]) * 255).astype(np.uint8).view(np.uint64)
 _MASKS_BY_WIDTH = [np.ascontiguousarray(_MASKS[:, :width]) for width in range(_WORDS + 1)]
-_FACTORS = np.array(
-    [pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(_WORDS + 3)], np.uint64
-)
+_FACTORS = np.array([pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(_WORDS + 3)], np.uint64)
 
 
 @dataclass(frozen=True)
@@ -101,9 +99,7 @@ def _distinct(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
     for attempt in range(4):
         bits = len(pending).bit_length() + 1
         if attempt < 3:
-            hashes = (
-                some[:, 0] * _FACTORS[attempt] if width == 1 else some @ _FACTORS[attempt : attempt + width]
-            )
+            hashes = some[:, 0] * _FACTORS[attempt] if width == 1 else some @ _FACTORS[attempt : attempt + width]
             slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
         else:
             slots = np.unique(some, axis=0, return_inverse=True)[1].ravel()
@@ -160,7 +156,9 @@ def splice(data: bytes, starts: Indices, ends: Indices, texts: Column[bytes]) ->
 
 def concatenate(texts: Column[bytes]) -> bytes:
     sizes = np.fromiter(map(len, texts.values), np.int64, len(texts.values))
-    return _gathered(b"".join([*texts.values, PADDING]), (np.cumsum(sizes) - sizes).take(texts.codes), sizes.take(texts.codes))
+    return _gathered(
+        b"".join([*texts.values, PADDING]), (np.cumsum(sizes) - sizes).take(texts.codes), sizes.take(texts.codes)
+    )
 
 
 def _gathered(source: bytes, origins: Indices, lengths: Indices) -> bytes:

@@ -43,9 +43,7 @@ def _count(batch: Batch, roles: Roles) -> TagCounts:
     if not len(batch):
         return TagCounts()
     if not roles.tag:
-        raise ReadError(
-            batch.file, 0, "this is text without tags; if it has tags, name its format with --format"
-        )
+        raise ReadError(batch.file, 0, "this is text without tags; if it has tags, name its format with --format")
     tags = batch.column(roles.tag)
     counts = Counter({text: count for text, count in tags.counts().items() if text not in UNTAGGED})
     rows = np.unique(tags.codes, return_index=True)[1]

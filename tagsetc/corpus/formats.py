@@ -48,16 +48,10 @@ def recognise(file: str, head: bytes, name: str = "", column: str = "") -> Layou
     if not name and narrow.startswith(b"<"):
         if match := _XML_ROOTS.search(narrow):
             return list(_XML.values())[(match.lastindex or 1) - 1][0]
-        if b"\t" not in re.sub(rb"(?m)^\s+", b"", narrow) and (
-            suffix == ".xml" or narrow.startswith(b"<?xml")
-        ):
-            raise ReadError(
-                file, 1, "this XML is not Alpino, FoLiA, TEI or CGN; name its format with --format"
-            )
+        if b"\t" not in re.sub(rb"(?m)^\s+", b"", narrow) and (suffix == ".xml" or narrow.startswith(b"<?xml")):
+            raise ReadError(file, 1, "this XML is not Alpino, FoLiA, TEI or CGN; name its format with --format")
     if b"\r" in head.rstrip() and b"\n" not in head.rstrip():
-        raise ReadError(
-            file, 1, "its lines end in a carriage return alone; save it with Unix or Windows line ends"
-        )
+        raise ReadError(file, 1, "its lines end in a carriage return alone; save it with Unix or Windows line ends")
     if head.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
         raise ReadError(
             file, 0, "this is a workbook or an archive; save it as CSV, or end the name of a gzip file in .gz"
@@ -117,9 +111,7 @@ def _text_layout(lines: Sequence[str], name: str, suffix: str, column: str) -> L
     if name == "word/tag" or (joint and not has_tabs and name in ("", "mbt") and suffix != ".csv"):
         return RunningText(running.TAGGED, joint or "/")
     separator = (
-        "\t"
-        if has_tabs
-        else _separator(content, is_csv=name == "csv" or suffix == ".csv", is_marked=bool(name))
+        "\t" if has_tabs else _separator(content, is_csv=name == "csv" or suffix == ".csv", is_marked=bool(name))
     )
     if name == "text" or (not separator and not name and _mostly([" " in line for line in content], 0.5)):
         return RunningText(running.PLAIN)
@@ -159,13 +151,9 @@ def _separator(content: Sequence[str], *, is_csv: bool, is_marked: bool) -> str:
             )
         )
         is_whole = (
-            separator != ","
-            or is_csv
-            or not any("(" in cell[1:] and ")" not in cell for row in rows for cell in row)
+            separator != "," or is_csv or not any("(" in cell[1:] and ")" not in cell for row in rows for cell in row)
         )
-        is_whole = is_whole and (
-            separator != " " or not any("=" in line or ", " in line[1:] for line in content)
-        )
+        is_whole = is_whole and (separator != " " or not any("=" in line or ", " in line[1:] for line in content))
         if (
             width > 1
             and n_rows >= (0.5 if is_csv else 0.8) * len(rows)
@@ -185,17 +173,15 @@ def _known(cells: Sequence[str], names: Sequence[str]) -> str | None:
     return next((cell for name in names for cell in cells if _plain(cell) == name), None)
 
 
-def _is_header(cells: Sequence[str], column: str) -> bool:
+def _is_header(cells: Sequence[str], column: str, *, is_first: bool) -> bool:
     named = [_known(cells, names) for names in (_WORD_NAMES, _TAG_NAMES, ("lemma",))]
     # `word POS` could be a token with a Penn tag, but then the two would not agree in letter case.
     is_alike = len({cell.isupper() for cell in named if cell}) == 1 or len(cells) > 2 or named[1] != "POS"
-    return (
-        (sum(map(bool, named)) > 1 and is_alike)
-        or (column in cells and not column.isdigit())
-        or (cells[:1] == ["tag"] == [named[1]]
-        and "features" in cells)
-        or cells in (["tag"], ["word"])
-    )
+    if sum(map(bool, named)) > 1 and is_alike:
+        return True
+    is_inventory = cells[:1] == ["tag"] and "features" in cells
+    is_chosen = column in cells and bool(column) and not column.isdigit()
+    return is_inventory or is_chosen or (is_first and cells in (["tag"], ["word"]))
 
 
 def _table(lines: Sequence[str], name: str, separator: str, column: str) -> Dialect:
@@ -204,7 +190,7 @@ def _table(lines: Sequence[str], name: str, separator: str, column: str) -> Dial
     dialect = Dialect(Fields(name, (), {}), separator, is_quoted)
     for number, line in enumerate(lines[:_MOST_TITLE_LINES] if name in ("tsv", "csv") else (), 1):
         cells = [cell.strip() for cell in _cells(line, separator, is_quoted=is_quoted)]
-        if _is_header(cells, column):
+        if _is_header(cells, column, is_first=number == 1):
             return replace(dialect, fields=_headed(name, cells), header_line=number, width=len(cells))
         if sum(map(bool, cells)) > 1 and number > 3:
             break
@@ -227,9 +213,7 @@ def _has_quoting(lines: Sequence[str]) -> bool:
 
 
 def _headed(name: str, cells: Sequence[str]) -> Fields:
-    names = tuple(
-        cell if cell and cell not in cells[:index] else str(index + 1) for index, cell in enumerate(cells)
-    )
+    names = tuple(cell if cell and cell not in cells[:index] else str(index + 1) for index, cell in enumerate(cells))
     word = _known(names, _WORD_NAMES) or next(
         (cell for cell in names if _plain(cell) not in (*_TAG_NAMES, "id")), names[0]
     )

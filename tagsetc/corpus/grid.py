@@ -53,9 +53,7 @@ def make_grid(piece: Piece, separator: str, *, quoted: bool = False) -> Grid:
         raise ReadError(piece.file, piece.first_line + data.count(b"\n", 0, at), reason)
     is_quoted = quoted and b'"' in data
     if is_quoted or separator != "\t":
-        found = (
-            _quoted_edges(data, start, size, separator) if is_quoted else _plain_edges(text[:size], separator)
-        )
+        found = _quoted_edges(data, start, size, separator) if is_quoted else _plain_edges(text[:size], separator)
         marks = text.take(found)
     unended = [size] if size and text[size - 1] != 10 else []
     edges = np.concatenate([[start - 1], found, np.array(unended, np.int64)])
@@ -84,9 +82,7 @@ def _plain_edges(text: np.ndarray, separator: str) -> Indices:
 def _field_pattern(separator: str) -> re.Pattern[bytes]:
     # A quote that is followed by the separator and not closed on its line is a word, not quoting.
     quoted = r'"(?:[^"\n]|"")*+"|"(?![S\r\n])(?:[^"]|"")*+"'
-    return re.compile(
-        rf"(?:(?:{quoted})(?= *\r?(?:[S\n]|\Z)))?+[^S\n]*+[S\n]".replace("S", separator).encode()
-    )
+    return re.compile(rf"(?:(?:{quoted})(?= *\r?(?:[S\n]|\Z)))?+[^S\n]*+[S\n]".replace("S", separator).encode())
 
 
 def _quoted_edges(data: bytes, start: int, size: int, separator: str) -> Indices:

@@ -38,9 +38,7 @@ class _Entities:
     def _declare(self, name: str, *_: object) -> None:
         self.known.add(name)
 
-    def _external(
-        self, context: str | None, _base: str | None, system_id: str | None, _public_id: str | None
-    ) -> int:
+    def _external(self, context: str | None, _base: str | None, system_id: str | None, _public_id: str | None) -> int:
         if context is not None:
             reason = f"the file refers to the external entity '{system_id}', which is never loaded"
             raise ReadError(self.file, self.parser.CurrentLineNumber, reason)
@@ -58,9 +56,7 @@ class _Entities:
                 raise ReadError(self.file, first_line + data.count(b"\n", 0, match.start()), reason)
 
 
-def read_markup(
-    file: str, source: Iterable[bytes], kind: type[Vocabulary], *, is_utf8: bool
-) -> Iterator[Batch]:
+def read_markup(file: str, source: Iterable[bytes], kind: type[Vocabulary], *, is_utf8: bool) -> Iterator[Batch]:
     parser = expat.ParserCreate("utf-8" if is_utf8 else None)
     parser.buffer_text = True
     entities, vocabulary = _Entities(file, parser), kind(parser)

@@ -33,9 +33,7 @@ def places_of(batch: Batch, word_field: str, rows: Indices, reach: int = 4) -> l
     firsts, ends = batch.sentence_of(rows)
     lows, highs = np.maximum(firsts, rows - reach), np.minimum(ends, rows + reach + 1)
     offsets = np.cumsum(highs - lows) - (highs - lows)
-    words = batch.column(
-        word_field, np.arange((highs - lows).sum()) + (lows - offsets).repeat(highs - lows)
-    ).tolist()
+    words = batch.column(word_field, np.arange((highs - lows).sum()) + (lows - offsets).repeat(highs - lows)).tolist()
     columns = (batch.lines[rows], firsts, offsets, offsets + rows - lows, offsets + highs - lows)
     return [
         Place(

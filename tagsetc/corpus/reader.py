@@ -25,9 +25,7 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.format and self.format not in formats.FORMATS:
-            raise TagsetcError(
-                f"there is no format '{self.format}'; {did_you_mean(self.format, formats.FORMATS)}"
-            )
+            raise TagsetcError(f"there is no format '{self.format}'; {did_you_mean(self.format, formats.FORMATS)}")
         if self.encoding:
             streams.codec_of(self.encoding)
 
@@ -39,9 +37,7 @@ class CorpusFile:
         self.file = file
         source = streams.blocks(file)
         head = next(source, b"")
-        self.encoding = options.encoding or "latin-1" * (
-            options.format == "plk" or formats.is_plk(file, head)
-        )
+        self.encoding = options.encoding or "latin-1" * (options.format == "plk" or formats.is_plk(file, head))
         self._is_utf8 = bool(self.encoding)
         if self.encoding and streams.codec_of(self.encoding).name.startswith("utf-8"):
             self.encoding = ""

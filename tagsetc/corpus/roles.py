@@ -126,7 +126,9 @@ def _best_fit(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mappi
         near = [fit for fit in fits if fit.n_legal * 4 >= best.n_legal * 3]
         chosen, *twins = _alike(batch, [fit for fit in near if ranks[fit.name] == ranks[near[0].name]])
     share = chosen.n_legal / chosen.n_filled if chosen.n_filled else 1.0
-    return Roles("", chosen.name, "", chosen.notation.name, tuple((fit.name, fit.notation.name) for fit in twins), share)
+    return Roles(
+        "", chosen.name, "", chosen.notation.name, tuple((fit.name, fit.notation.name) for fit in twins), share
+    )
 
 
 def _alike(batch: Batch, fits: list[_Fit]) -> list[_Fit]:
@@ -136,12 +138,16 @@ def _alike(batch: Batch, fits: list[_Fit]) -> list[_Fit]:
     rows, best, alike = np.arange(min(len(batch), _SAMPLE)), max(fits, key=attrgetter("n_legal")), []
     tags = {fit: batch.column(fit.name, rows).map(fit.notation.read_set).tolist() for fit in fits}
     for fit in fits:
-        n_different = sum(bool(one and other and one != other) for one, other in zip(tags[fit], tags[best], strict=True))
+        n_different = sum(
+            bool(one and other and one != other) for one, other in zip(tags[fit], tags[best], strict=True)
+        )
         if n_different * 10 <= len(rows) * (fit.notation is not best.notation):
             alike.append(fit)
         elif fit.n_legal >= 0.97 * best.n_legal:
             both = listing(other.name for other in fits if other in (fit, best))
-            raise ColumnError(batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column")
+            raise ColumnError(
+                batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column"
+            )
     return alike
 
 

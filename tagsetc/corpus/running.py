@@ -65,9 +65,7 @@ class _RunningBatch(SpanBatch):
     def _written(self, changes: Sequence[Change]) -> list[Column[bytes]]:
         is_bare = self.spans["word"][1] == self.spans["tag"][0]
         return [
-            paired(Column(["", self.joint], is_bare[change.rows].astype(np.int64)), change.texts).map(
-                self._joined
-            )
+            paired(Column(["", self.joint], is_bare[change.rows].astype(np.int64)), change.texts).map(self._joined)
             for change in changes
         ]
 

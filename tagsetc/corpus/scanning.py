@@ -45,9 +45,7 @@ class Job(Generic[P, R]):
     work: Callable[[Batch, P], R]
 
 
-def scan(
-    files: Sequence[str], job: Job[P, R], task: str, executor: Executor | None = None
-) -> Iterator[Result[R]]:
+def scan(files: Sequence[str], job: Job[P, R], task: str, executor: Executor | None = None) -> Iterator[Result[R]]:
     """The results in the order of the files. A file that fails gives its error, and the others go on."""
     # Having freed one large block, glibc keeps freed memory instead of asking the system anew for every batch.
     np.empty(31 << 20, np.uint8)

@@ -62,24 +62,18 @@ class Sentences:
         start, end = self.bounds[self.sentence_numbers[row] :][:2]
         before = self.words.take(slice(max(start, row - reach), row)).tolist()
         after = self.words.take(slice(row + 1, min(end, row + reach + 1))).tolist()
-        return Place(
-            self.files[row], int(self.lines[row]), self.words[row], "", " ".join(before), " ".join(after)
-        )
+        return Place(self.files[row], int(self.lines[row]), self.words[row], "", " ".join(before), " ".join(after))
 
     def take(self, rows: Indices) -> "Sentences":
         """The tokens at `rows`. Those of one sentence must be next to each other."""
         bounds = np.append(np.flatnonzero(np.diff(self.sentence_numbers[rows], prepend=-1)), len(rows))
-        words, tags, lemmas, files = (
-            column.take(rows) for column in (self.words, self.tags, self.lemmas, self.files)
-        )
+        words, tags, lemmas, files = (column.take(rows) for column in (self.words, self.tags, self.lemmas, self.files))
         extras = {name: column.take(rows) for name, column in self.extras.items()}
         return Sentences(words, tags, lemmas, bounds, files, self.lines[rows], extras, self.roles)
 
     def rows_of(self, sentences: Indices) -> Indices:
         lengths = np.diff(self.bounds)[sentences]
-        return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(
-            lengths
-        )
+        return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(lengths)
 
 
 def _blank(size: int, value: str = "") -> Column[str]:
@@ -90,14 +84,10 @@ def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
     rows = [sentence for sentence in sentences if sentence]
     words = intern(word for sentence in rows for word in sentence).map(composed)
     bounds = np.cumsum([0, *map(len, rows)])
-    return Sentences(
-        words, _blank(len(words)), _blank(len(words)), bounds, _blank(len(words)), np.arange(len(words))
-    )
+    return Sentences(words, _blank(len(words)), _blank(len(words)), bounds, _blank(len(words)), np.arange(len(words)))
 
 
-def from_batch(
-    batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False
-) -> Sentences:
+def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False) -> Sentences:
     if not skip_malformed:
         batch.require_well_formed()
 
@@ -131,10 +121,7 @@ def concatenated(parts: Sequence[Sentences]) -> Sentences:
     offsets = np.cumsum([0, *map(len, parts)])
     return replace(
         parts[0],
-        **{
-            name: joined([getattr(part, name) for part in parts])
-            for name in ("words", "tags", "lemmas", "files")
-        },  # type: ignore[arg-type]
+        **{name: joined([getattr(part, name) for part in parts]) for name in ("words", "tags", "lemmas", "files")},  # type: ignore[arg-type]
         bounds=np.concatenate(
             [*(part.bounds[:-1] + offset for part, offset in zip(parts, offsets, strict=False)), offsets[-1:]]
         ),
@@ -172,14 +159,10 @@ def require_aligned(one: Sentences, other: Sentences) -> None:
     both = joined([one.words.take(slice(size)), other.words.take(slice(size))]).codes
     for row in np.flatnonzero(both[:size] != both[size:])[:1].tolist():
         here, there = one.place(row), other.place(row)
-        raise InputError(
-            f"the words do not line up: {here} has '{here.word}' where {there} has '{there.word}'"
-        )
+        raise InputError(f"the words do not line up: {here} has '{here.word}' where {there} has '{there.word}'")
     if len(one) != len(other):
         extra = (one if len(one) > size else other).place(size)
-        raise InputError(
-            f"the words do not line up: the other file has ended where {extra} has '{extra.word}'"
-        )
+        raise InputError(f"the words do not line up: the other file has ended where {extra} has '{extra.word}'")
 
 
 def respelt(tagset: Tagset, old: str | None, new: str | None, text: str) -> str:

@@ -108,9 +108,7 @@ def codec_of(encoding: str) -> codecs.CodecInfo:
     try:
         "".encode(encoding) or "a".encode(encoding)
     except LookupError:
-        raise TagsetcError(
-            f"there is no encoding '{encoding}'; try utf-8, latin-1, cp1252 or utf-16"
-        ) from None
+        raise TagsetcError(f"there is no encoding '{encoding}'; try utf-8, latin-1, cp1252 or utf-16") from None
     return codecs.lookup(encoding)
 
 
@@ -127,9 +125,7 @@ def as_utf8(file: str, source: Iterable[bytes], encoding: str) -> Iterator[bytes
 
 
 def undecodable(file: str, first_line: int, error: UnicodeError, encoding: str) -> ReadError:
-    line = first_line + (
-        error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
-    )
+    line = first_line + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)
     return ReadError(file, line, f"these bytes are not {encoding}; name the file's encoding with --encoding")
 
 

@@ -49,15 +49,9 @@ class Dialect:
 
     @property
     def endings(self) -> list[bytes]:
-        marked = (
-            [b"</s>\n", b"</s>\r\n", b"<utt>\n", b"<utt>\r\n"]
-            if self.fields.format in ("vertical", "mbt")
-            else []
-        )
+        marked = [b"</s>\n", b"</s>\r\n", b"<utt>\n", b"<utt>\r\n"] if self.fields.format in ("vertical", "mbt") else []
         blank = [
-            b"\n" + self.separator.encode() * n + end
-            for n in (0, max(1, self.width - 1))
-            for end in (b"\n", b"\r\n")
+            b"\n" + self.separator.encode() * n + end for n in (0, max(1, self.width - 1)) for end in (b"\n", b"\r\n")
         ]
         return [*marked, *blank]
 
@@ -99,13 +93,9 @@ class Dialect:
             is_token &= lines > self.header_line
         if self.fields.format not in ("vertical", "mbt", "plk"):
             return is_token, is_break, None
-        is_closed = (
-            (text.take(grid.ends - 1) == ord(">")) & (grid.n_filled == 1) & (grid.ends - grid.starts > 2)
-        )
+        is_closed = (text.take(grid.ends - 1) == ord(">")) & (grid.n_filled == 1) & (grid.ends - grid.starts > 2)
         marked = np.flatnonzero((initial == ord("<")) & is_closed)
-        openings = intern_spans(
-            piece.data, grid.starts[marked], np.minimum(grid.ends, grid.starts + 7)[marked]
-        )
+        openings = intern_spans(piece.data, grid.starts[marked], np.minimum(grid.ends, grid.starts + 7)[marked])
         is_token[marked] = False
         is_break[marked[openings.where(_BOUNDARY.match)]] = True
         if self.fields.format != "plk":
@@ -141,9 +131,7 @@ def _without_ranges(
     lengths = grid.edges.take(grid.first.take(records) + 1) - starts
     # One or two digits are by far the commonest, and need no closer look.
     is_plain = (
-        (lengths <= 2)
-        & (text.take(starts) - np.uint8(48) < 10)
-        & (text.take(starts + lengths - 1) - np.uint8(48) < 10)
+        (lengths <= 2) & (text.take(starts) - np.uint8(48) < 10) & (text.take(starts + lengths - 1) - np.uint8(48) < 10)
     )
     odd = np.flatnonzero(~is_plain)
     kinds = np.zeros(len(records), np.int8)
@@ -180,9 +168,7 @@ class SpanBatch(Batch):
 
     def _rewritten(self, changes: Sequence[Change]) -> bytes:
         starts, ends = zip(*(self._spans(change.field, change.rows) for change in changes), strict=True)
-        return splice(
-            self.content, np.concatenate(starts), np.concatenate(ends), joined(self._written(changes))
-        )
+        return splice(self.content, np.concatenate(starts), np.concatenate(ends), joined(self._written(changes)))
 
 
 @dataclass(kw_only=True)
@@ -225,9 +211,7 @@ class _TableBatch(SpanBatch):
         lines[at] = lines[at].rstrip(b"\r ") + added.encode() + b"\r" * lines[at].endswith(b"\r")
         return b"\n".join(lines)
 
-    def note_changes(
-        self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0
-    ) -> list[Change]:
+    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0) -> list[Change]:
         if self.fields.format == "frog":
             return super().note_changes(rows, notes)
         if not self.dialect.is_exact:
@@ -273,18 +257,14 @@ def _with_note(title: str, pair: tuple[str, str]) -> str:
 def _split_units(batch: _TableBatch) -> _TableBatch:
     """Gives each word of a multiword unit a row of its own."""
     starts, ends = batch._spans("tag", None)
-    sizes = intern_spans(batch.data, starts, ends).array(
-        lambda tag: len(_UNIT_JOINT.findall(tag.encode())) + 1
-    )
+    sizes = intern_spans(batch.data, starts, ends).array(lambda tag: len(_UNIT_JOINT.findall(tag.encode())) + 1)
     first_rows, spans = np.cumsum(sizes) - sizes, {}
     for name in ("word", "lemma", "tag"):
         starts, ends = batch._spans(name, None)
         spans[name] = starts.repeat(sizes), ends.repeat(sizes)
         for row in np.flatnonzero(sizes > 1).tolist():
             pattern = _UNIT_JOINT if name == "tag" else re.compile(b"_")
-            joints = np.array(
-                [match.start() for match in pattern.finditer(batch.data, starts[row], ends[row])]
-            )
+            joints = np.array([match.start() for match in pattern.finditer(batch.data, starts[row], ends[row])])
             if len(joints) == sizes[row] - 1:
                 spans[name][0][first_rows[row] + 1 : first_rows[row] + sizes[row]] = joints + 1
                 spans[name][1][first_rows[row] : first_rows[row] + sizes[row] - 1] = joints

@@ -88,9 +88,7 @@ class Vocabulary:
 
 
 class Alpino(Vocabulary):
-    fields = Fields(
-        "alpino", ("word", "lemma", "postag", "pos", "pt", "root"), {"postag": 0, "pos": 1}, lemma="lemma"
-    )
+    fields = Fields("alpino", ("word", "lemma", "postag", "pos", "pt", "root"), {"postag": 0, "pos": 1}, lemma="lemma")
 
     def start(self, name: str, attributes: Attributes) -> None:
         if "word" in attributes and name == "node":
@@ -203,9 +201,7 @@ class Tei(Vocabulary):
     def end(self, name: str) -> None:
         if self.open and name.rpartition(":")[2] in ("w", "pc", "c"):
             values = self.open.pop()
-            values["word"] = (
-                values.get("norm", "") if self.open and "norm" in values else "".join(self.text).strip()
-            )
+            values["word"] = values.get("norm", "") if self.open and "norm" in values else "".join(self.text).strip()
             self.text.clear()
             if not self.open:
                 self.parser.CharacterDataHandler = None
@@ -215,11 +211,7 @@ class Tei(Vocabulary):
         if name not in cls._PARTS:
             return super().column(tokens, name)
         attribute, pattern = cls._PARTS[name]
-        return (
-            super()
-            .column(tokens, attribute)
-            .map(lambda text: match[1] if (match := pattern.search(text)) else "")
-        )
+        return super().column(tokens, attribute).map(lambda text: match[1] if (match := pattern.search(text)) else "")
 
     @classmethod
     def edited(cls, text: str, token: Token, field: str, new: str, repeats: Repeats | None) -> str:
@@ -227,11 +219,7 @@ class Tei(Vocabulary):
             field, pattern = cls._PARTS[field]
             old = token.values.get(field, "")
             match = pattern.search(old)
-            new = (
-                old[: match.start(1)] + new + old[match.end(1) :]
-                if match
-                else f"{old}|XPOS={new}".lstrip("|")
-            )
+            new = old[: match.start(1)] + new + old[match.end(1) :] if match else f"{old}|XPOS={new}".lstrip("|")
         return with_attribute(text, field, new)
 
 
@@ -239,9 +227,7 @@ class Folia(Vocabulary):
     """Alternatives, originals, suggestions and morphemes have annotations that are not the word's own."""
 
     fields = Fields("folia", ("word", "lemma", "pos"), {"pos": 0}, lemma="lemma")
-    _ASIDES = frozenset(
-        ["alt", "altlayers", "original", "suggestion", "morphology", "phonology", "foreign-data"]
-    )
+    _ASIDES = frozenset(["alt", "altlayers", "original", "suggestion", "morphology", "phonology", "foreign-data"])
 
     def __init__(self, parser: XMLParserType) -> None:
         super().__init__(parser)
@@ -270,9 +256,7 @@ class Folia(Vocabulary):
             values[name] = attributes.get("class", "")
             if name == "pos":
                 self.in_pos = True
-                self.tokens[-1] = _new_token(
-                    Token, (values, self.parser.CurrentLineNumber, *self.tokens[-1][2:])
-                )
+                self.tokens[-1] = _new_token(Token, (values, self.parser.CurrentLineNumber, *self.tokens[-1][2:]))
                 if "head" in attributes:
                     values["head"] = attributes["head"]
 

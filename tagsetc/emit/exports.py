@@ -20,9 +20,7 @@ def description(tagset: Tagset, tag: Tag) -> str:
 def _subsets(tagset: Tagset) -> Iterator[tuple[Attribute, list[str], list[str]]]:
     """Each attribute that follows a head, with the values that tags have and the heads that have it."""
     notation, heads = tagset.notation(), {name for (name, _), _ in tagset.parts_of_speech}
-    used = [
-        (notation.head_spelling(node), tagset.space.used_values(node)) for _, node in tagset.parts_of_speech
-    ]
+    used = [(notation.head_spelling(node), tagset.space.used_values(node)) for _, node in tagset.parts_of_speech]
     for name, values in tagset.space.used_values(tagset.inventory).items():
         if name not in heads:
             yield tagset.attributes[name], values, [head for head, attributes in used if name in attributes]
@@ -30,21 +28,15 @@ def _subsets(tagset: Tagset) -> Iterator[tuple[Attribute, list[str], list[str]]]
 
 def frog_subsets(tagset: Tagset) -> str:
     """Frog gives a value the first subset that lists it and that its constraints allow for the head."""
-    return "".join(
-        f"{attribute.name.lower()} = {', '.join(values)}\n" for attribute, values, _ in _subsets(tagset)
-    )
+    return "".join(f"{attribute.name.lower()} = {', '.join(values)}\n" for attribute, values, _ in _subsets(tagset))
 
 
 def frog_constraints(tagset: Tagset) -> str:
-    return "".join(
-        f"{attribute.name.lower()} = {', '.join(heads)}\n" for attribute, _, heads in _subsets(tagset)
-    )
+    return "".join(f"{attribute.name.lower()} = {', '.join(heads)}\n" for attribute, _, heads in _subsets(tagset))
 
 
 def inception_tagset(tagset: Tagset) -> str:
-    tags = [
-        {"tag_name": tagset.spell(tag), "tag_description": description(tagset, tag)} for tag in tagset.tags()
-    ]
+    tags = [{"tag_name": tagset.spell(tag), "tag_description": description(tagset, tag)} for tag in tagset.tags()]
     exported = {
         "name": tagset.name,
         "description": tagset.title,
@@ -72,9 +64,7 @@ def folia_set(tagset: Tagset) -> str:
     lines = [
         f"@prefix : <urn:tagsetc:{quote(tagset.name)}#> .",
         "@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n",
-        *_collection(
-            "set", tagset.name, tagset.title, classes, (f"subset-{number}" for number in range(len(subsets)))
-        ),
+        *_collection("set", tagset.name, tagset.title, classes, (f"subset-{number}" for number in range(len(subsets)))),
     ]
     for number, (name, (label, values)) in enumerate(subsets.items()):
         lines += _collection(f"subset-{number}", name, label, values)
@@ -89,7 +79,5 @@ def _collection(
 
     members = [*(f"{key}-{number}" for number in range(len(classes))), *subsets]
     yield f":{key} a skos:Collection ; {named(name, label)} ;\n  skos:member {', '.join(f':{member}' for member in members)} ."
-    yield from (
-        f":{member} a skos:Concept ; {named(*one)} ." for member, one in zip(members, classes, strict=False)
-    )
+    yield from (f":{member} a skos:Concept ; {named(*one)} ." for member, one in zip(members, classes, strict=False))
     yield ""

@@ -28,9 +28,7 @@ def json_schema(tagset: Tagset) -> str:
         while node != EVERYTHING:
             variable, children = space.diagram.nodes[node]
             branches = {
-                child: [code for code, other in enumerate(children) if other == child]
-                for child in children
-                if child
+                child: [code for code, other in enumerate(children) if other == child] for child in children if child
             }
             if 0 in children:
                 found.append(_test(space, variable, [code for code, child in enumerate(children) if child]))
@@ -55,8 +53,7 @@ def json_schema(tagset: Tagset) -> str:
     definitions = {names[node]: {"allOf": checks(node)} for node in pending}
     lines = [f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in schema.items()]
     body = ",\n".join(
-        f"  {json.dumps(name)}: {json.dumps(value, ensure_ascii=False)}"
-        for name, value in definitions.items()
+        f"  {json.dumps(name)}: {json.dumps(value, ensure_ascii=False)}" for name, value in definitions.items()
     )
     return "{\n" + ",\n".join([*lines, f' "$defs": {{\n{body}\n }}']) + "\n}\n"
 
@@ -74,10 +71,6 @@ def _test(space: Space, variable: int, codes: list[int]) -> Schema:
     values = [space.edges[variable][code][0][1] for code in codes if code]
     if space.attributes[name].several:
         has = {"contains": {"const": first}}
-        return (
-            {"required": [name], "properties": {name: has}}
-            if values
-            else {"properties": {name: {"not": has}}}
-        )
+        return {"required": [name], "properties": {name: has}} if values else {"properties": {name: {"not": has}}}
     test: Schema = {"properties": {name: {"enum": values} if values else False}}
     return test if 0 in codes else {"required": [name], **test}

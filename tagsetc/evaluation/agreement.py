@@ -98,9 +98,7 @@ class Agreement:
             "overall": self.overall._asdict(),
             "attributes": {name: one._asdict() for name, one in self.attributes.items()},
             "pairs": [{"files": list(pair), **one._asdict()} for pair, one in self.pairs.items()],
-            "ties": [
-                {"file": at.file, "line": at.line, "word": at.word, "tags": tags} for at, tags in self.ties
-            ],
+            "ties": [{"file": at.file, "line": at.line, "word": at.word, "tags": tags} for at, tags in self.ties],
         }
 
 
@@ -133,10 +131,7 @@ def agree(
     ties = [
         Tie(
             texts[0].place(row),
-            [
-                tags.values[code]
-                for code in dict.fromkeys(codes[votes[:, row] == votes[:, row].max(), row].tolist())
-            ],
+            [tags.values[code] for code in dict.fromkeys(codes[votes[:, row] == votes[:, row].max(), row].tolist())],
         )
         for row in np.flatnonzero(is_tied).tolist()
     ]
@@ -146,9 +141,7 @@ def agree(
             tagset,
             files[0],
             texts[0],
-            Column(
-                [*(text or "_" for text in tags.values), "_"], np.where(is_tied, len(tags.values), winners)
-            ),
+            Column([*(text or "_" for text in tags.values), "_"], np.where(is_tied, len(tags.values), winners)),
             merged,
             options,
         )

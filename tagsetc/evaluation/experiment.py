@@ -60,9 +60,7 @@ def experiment(
     text, resources = Text.of(whole), Resources.read(sources)
     # The sources do not depend on the sample, so each sees each token once, for all sizes, folds and rows.
     default = assemble(sources, resources, tagset, text, is_paper=False)
-    paper = assemble(
-        replace(sources, encoders=(), commands=(), columns=()), resources, tagset, text, is_paper=True
-    )
+    paper = assemble(replace(sources, encoders=(), commands=(), columns=()), resources, tagset, text, is_paper=True)
     evidence = default.by_source(text)
     outside = {name: own for name, own in evidence.items() if name.startswith(("command", "column"))}
     blocks = {name: combiners.source_features(own) for name, own in (paper.by_source(text) | outside).items()}
@@ -159,8 +157,7 @@ def _run(split: _Split) -> _Outcome:
     truth = split.tags.take(split.testing).array(lambda name: numbers.get(name, -1))
     held_out = combiners.held_out_predictions(training, tags.codes, n_labels)
     predicted = {
-        name: kind.train(training, tags.codes, n_labels).predict(testing)
-        for name, kind in combiners.TAGGERS.items()
+        name: kind.train(training, tags.codes, n_labels).predict(testing) for name, kind in combiners.TAGGERS.items()
     }
     native = list(predicted.values())
     blocks = {
@@ -178,11 +175,7 @@ def _run(split: _Split) -> _Outcome:
         predicted[" + ".join(names)] = memory.classify(features[:, split.testing])
     is_right = {name: labels == truth for name, labels in predicted.items()}
     is_right |= {ALL: is_right[" + ".join(blocks)], ALL_SOURCES: is_right[" + ".join(list(blocks)[1:])]}
-    labels, decider = fit(
-        split.tagset, training, tags, taken(split.evidence, split.training), Method(seed=method.seed)
-    )
+    labels, decider = fit(split.tagset, training, tags, taken(split.evidence, split.training), Method(seed=method.seed))
     best = decider.decide(testing, taken(split.evidence, split.testing), labels, 1, None)[0][:, 0]
-    is_right[DEFAULT] = best == split.tags.take(split.testing).array(
-        lambda name: labels.numbers.get(name, -1)
-    )
+    is_right[DEFAULT] = best == split.tags.take(split.testing).array(lambda name: labels.numbers.get(name, -1))
     return training.frequencies[testing.codes] == 0, is_right

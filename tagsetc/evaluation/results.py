@@ -29,9 +29,7 @@ class Cell(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            "-"
-            if self.value is None
-            else f"{self.value:.2f}" + ("" if self.margin is None else f" ±{self.margin:.2f}")
+            "-" if self.value is None else f"{self.value:.2f}" + ("" if self.margin is None else f" ±{self.margin:.2f}")
         )
 
 
@@ -56,9 +54,7 @@ class Size:
         if not bottoms.sum():
             return Cell(None)
         ratio = tops.sum() / bottoms.sum()
-        return Cell(
-            float(100 * ratio), float(196 * np.sqrt(((tops - ratio * bottoms) ** 2).sum()) / bottoms.sum())
-        )
+        return Cell(float(100 * ratio), float(196 * np.sqrt(((tops - ratio * bottoms) ** 2).sum()) / bottoms.sum()))
 
     def accuracy(self, system: str, among: Flags | None = None) -> Cell:
         among = np.ones(len(self.sentences), bool) if among is None else among
@@ -105,14 +101,10 @@ class Results:
     def tables(self) -> Iterator[Table]:
         others, single = (
             ["word", *self.sources],
-            self._by_kind(
-                "Single taggers, and the four combined", [*SINGLE, "vote", "weighted-vote", NATIVE]
-            ),
+            self._by_kind("Single taggers, and the four combined", [*SINGLE, "vote", "weighted-vote", NATIVE]),
         )
         single.rows["% unknown"] = [
-            cell
-            for size in self.sizes
-            for cell in (Cell(None), Cell(None), Cell(float(100 * size.is_unknown.mean())))
+            cell for size in self.sizes for cell in (Cell(None), Cell(None), Cell(float(100 * size.is_unknown.mean())))
         ]
         yield single
         yield self._accuracies(
@@ -124,14 +116,12 @@ class Results:
             {**{name: name for name in others}, ALL_SOURCES: ALL_SOURCES},
         )
         left_out = {
-            f"- {name}": " + ".join(one for one in (NATIVE, *others) if one != name)
-            for name in (NATIVE, *others)
+            f"- {name}": " + ".join(one for one in (NATIVE, *others) if one != name) for name in (NATIVE, *others)
         }
         yield self._accuracies("All together, and each left out", {ALL: ALL, **left_out})
         yield self._by_kind("The combined systems", [ALL, DEFAULT])
         rows = {
-            system: [size.error_reduction(system, size.best_single) for size in self.sizes]
-            for system in (ALL, DEFAULT)
+            system: [size.error_reduction(system, size.best_single) for size in self.sizes] for system in (ALL, DEFAULT)
         }
         rows |= {
             f"{system}, against tnt": [size.error_reduction(system, "tnt") for size in self.sizes]
@@ -174,9 +164,7 @@ class Results:
     def _text_curve(self) -> Iterator[str]:
         low, high = self._range()
         yield f"Learning curve, from {low:.0f}% to {high:.0f}%"
-        values = (
-            (system, size, size.accuracy(system).value or 0) for system in _CURVES for size in self.sizes
-        )
+        values = ((system, size, size.accuracy(system).value or 0) for system in _CURVES for size in self.sizes)
         yield from table_lines(
             (
                 f"  {system}",

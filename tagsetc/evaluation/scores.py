@@ -77,9 +77,7 @@ class Evaluation:
         confusions = [
             {
                 **one._asdict(),
-                "examples": [
-                    {"file": at.file, "line": at.line, "context": at.context} for at in one.examples
-                ],
+                "examples": [{"file": at.file, "line": at.line, "context": at.context} for at in one.examples],
             }
             for one in self.confusions
         ]
@@ -129,9 +127,7 @@ def attribute_columns(tagset: Tagset, tags: Column[str]) -> dict[str, Column[str
     heads = {name for (name, _), _ in tagset.parts_of_speech}
     columns = {PART_OF_SPEECH: [tagset.part_of_speech(tag) if tag else "-" for tag in parsed]}
     columns |= {
-        name: [",".join(own.get(name, "-")) for own in values]
-        for name in tagset.attributes
-        if name not in heads
+        name: [",".join(own.get(name, "-")) for own in values] for name in tagset.attributes if name not in heads
     }
     return {name: Column(own, tags.codes).map(str) for name, own in columns.items()}
 
@@ -188,8 +184,7 @@ def evaluate(
         else {}
     )
     attributes = {
-        name: Score.of(are_equal(own, other)[own.array("-".__ne__, bool)])
-        for name, (own, other) in pairs.items()
+        name: Score.of(are_equal(own, other)[own.array("-".__ne__, bool)]) for name, (own, other) in pairs.items()
     }
     confusions = _confusions(truth, {"": (truth.tags, tags)}, n_confusions) + _confusions(
         truth, pairs, n_confusions + n_confusions // 2
@@ -202,9 +197,7 @@ def evaluate(
     )
 
 
-def _confusions(
-    text: Sentences, columns: dict[str, tuple[Column[str], Column[str]]], most: int
-) -> list[Confusion]:
+def _confusions(text: Sentences, columns: dict[str, tuple[Column[str], Column[str]]], most: int) -> list[Confusion]:
     """An attribute that only one of the two tags has follows from a confusion of another, so it is not counted."""
     pairs = {name: paired(*both) for name, both in columns.items()}
     counts = Counter(
@@ -241,11 +234,7 @@ def _lemma_scores(tagset: Tagset | None, truth: Sentences, guess: Sentences) -> 
             *(text.lemmas.map(lambda lemma: lemma.replace("_", "")) for text in (truth, guess))
         )
     groups = {"all": has_lemma} | ({"without verbs": has_lemma & ~is_verb} if is_verb.any() else {})
-    return {
-        group + way: Score.of(is_right[rows])
-        for way, is_right in ways.items()
-        for group, rows in groups.items()
-    }
+    return {group + way: Score.of(is_right[rows]) for way, is_right in ways.items() for group, rows in groups.items()}
 
 
 def _is_verb(tagset: Tagset, text: str) -> bool:
@@ -254,6 +243,4 @@ def _is_verb(tagset: Tagset, text: str) -> bool:
         return False
     name, value = tagset.notation().head(tag)
     head = tagset.attributes[name].values[value]
-    return any(
-        word in _VERB_NAMES for own in (head.name, head.long_name, head.gloss) for word in own.lower().split()
-    )
+    return any(word in _VERB_NAMES for own in (head.name, head.long_name, head.gloss) for word in own.lower().split())

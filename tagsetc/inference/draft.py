@@ -50,9 +50,7 @@ def draft_spec(counts: Mapping[str, int], examples: Mapping[str, str] | None = N
     if not tags:
         raise InputError("there are no tags to draft a spec from")
     if len(tags) > MOST_TAGS:
-        raise LimitError(
-            f"{len(tags):,} different tags are past the limit of {MOST_TAGS:,}; is this the tag column?"
-        )
+        raise LimitError(f"{len(tags):,} different tags are past the limit of {MOST_TAGS:,}; is this the tag column?")
     analysis = _analyse(tags, recognise(tags), counts)
     head = [
         f"## Drafted from the {counted(len(tags), 'tag')} attested in {origin or 'a list'}. It allows exactly those.",
@@ -113,10 +111,7 @@ def _analyse(tags: Sequence[str], form: Form, counts: Mapping[str, int]) -> _Ana
     for name in (name for order in orders.values() for name in order if name):
         values.setdefault(name, sorted(by_name[name]))
     features: dict[str, list[Features]] = {
-        head: [
-            {names[key]: value for key, value in zip(keys[parts], parts.values, strict=True)}
-            for parts in group
-        ]
+        head: [{names[key]: value for key, value in zip(keys[parts], parts.values, strict=True)} for parts in group]
         for head, group in by_head.items()
     }
     return _Analysis(form, root, values, features, orders)
@@ -144,11 +139,7 @@ def _out_of_order(splits: Mapping[str, Split]) -> Iterator[str]:
 def _order(group: Sequence[tuple[Split, list[str]]], form: Form) -> list[str | None]:
     if not form.filler:
         return list(_sorted([names for _, names in group]))
-    at = {
-        int(position): name
-        for parts, names in group
-        for position, name in zip(parts.names, names, strict=True)
-    }
+    at = {int(position): name for parts, names in group for position, name in zip(parts.names, names, strict=True)}
     return [at.get(position) for position in range(1, max(form.width, max(at, default=0) + 1))]
 
 
@@ -195,9 +186,7 @@ def _orders(analysis: _Analysis) -> Iterator[str]:
     for head, order in orders.items():
         if analysis.form.filler or order != [name for name in analysis.values if name in order]:
             condition = formal([Feature(analysis.root, head)] if head else [])
-            yield _wrapped(
-                f"[order] {condition} ⇒ <{_commas([written(name) if name else '-' for name in order])}>"
-            )
+            yield _wrapped(f"[order] {condition} ⇒ <{_commas([written(name) if name else '-' for name in order])}>")
 
 
 def _declarations(analysis: _Analysis, head: str) -> Iterator[str]:
@@ -232,16 +221,10 @@ def _narrowing(analysis: _Analysis, head: str, loose: Tagset) -> list[str]:
                     for name, values in used.items()
                     if values != analysis.values[name]
                 ),
-                *(
-                    f"[I] {formal([own, *condition])} ⇒ {formal([consequence])}"
-                    for condition, consequence in found
-                ),
+                *(f"[I] {formal([own, *condition])} ⇒ {formal([consequence])}" for condition, consequence in found),
             ]
     cells = sorted([sorted(cell) for cell in row] for row in rows)
-    lines = [
-        " ".join("|".join(written(value) if value else "-" for value in cell) for cell in row)
-        for row in cells
-    ]
+    lines = [" ".join("|".join(written(value) if value else "-" for value in cell) for cell in row) for row in cells]
     return [f"[table] {formal([own])}", " ".join(map(written, attributes)), *lines]
 
 

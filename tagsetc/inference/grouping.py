@@ -96,9 +96,7 @@ def group_values(tags: Sequence[Split], form: Form) -> dict[Split, list[Hashable
     else:
         places = {tag: [(tag.head, *tag.values[: end + 1]) for end in range(len(tag.values))] for tag in tags}
         groups = _Groups(places)
-        _join_unnamed(
-            groups, [(tag, index, place) for tag in tags for index, place in enumerate(places[tag])]
-        )
+        _join_unnamed(groups, [(tag, index, place) for tag in tags for index, place in enumerate(places[tag])])
     return {tag: [groups.find(place) for place in row] for tag, row in places.items()}
 
 
@@ -113,11 +111,7 @@ def _join_unnamed(groups: _Groups, spots: Sequence[tuple[Split, int, _Place]]) -
     groups.join_alike(strict=False)
     groups.join_by((place[:-1], place) for _, _, place in spots)
     # A value that is still alone goes with the values that follow the same attribute.
-    after = [
-        ((groups.find(at[:-1]), tag.head, tag.values[index + 1 :] == ()), at)
-        for tag, index, at in spots
-        if index
-    ]
+    after = [((groups.find(at[:-1]), tag.head, tag.values[index + 1 :] == ()), at) for tag, index, at in spots if index]
     rivals: dict[Hashable, dict[_Place, None]] = defaultdict(dict)
     for context, place in after:
         rivals[context][groups.find(place)] = None

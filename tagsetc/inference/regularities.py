@@ -18,9 +18,7 @@ def _seen(tags: Sequence[Features], attribute: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag.get(attribute, "") for tag in tags))
 
 
-def _separating(
-    having: Sequence[Features], lacking: Sequence[Features], known: Sequence[str]
-) -> Condition | None:
+def _separating(having: Sequence[Features], lacking: Sequence[Features], known: Sequence[str]) -> Condition | None:
     condition = [Feature(name, values) for name in known if "" not in (values := _seen(having, name))]
     if any(_holds(tuple(condition), tag) for tag in lacking):
         return None
@@ -39,24 +37,19 @@ def _conditions(tags: Sequence[Features], attribute: str, known: Sequence[str]) 
     for name in known:
         if len(values := _seen(having, name)) <= 3:
             found = [
-                _separating([tag for tag in having if tag.get(name, "") == value], lacking, known)
-                for value in values
+                _separating([tag for tag in having if tag.get(name, "") == value], lacking, known) for value in values
             ]
             if None not in found:
                 return list(dict.fromkeys(condition for condition in found if condition is not None))
     return []
 
 
-def declarations(
-    tags: Sequence[Features], attributes: Sequence[str]
-) -> dict[Condition, list[tuple[str, bool]]]:
+def declarations(tags: Sequence[Features], attributes: Sequence[str]) -> dict[Condition, list[tuple[str, bool]]]:
     """For each condition the attributes that it gives, each with whether it is optional."""
     found: dict[Condition, list[tuple[str, bool]]] = {}
     known: list[str] = []
     while rest := [name for name in attributes if name not in known]:
-        name, conditions = next(
-            ((name, c) for name in rest if (c := _conditions(tags, name, known))), (rest[0], [])
-        )
+        name, conditions = next(((name, c) for name in rest if (c := _conditions(tags, name, known))), (rest[0], []))
         for condition in conditions or [()]:
             found.setdefault(condition, []).append((name, not conditions))
         known.append(name)
@@ -75,24 +68,18 @@ def implications(
     candidates = list(_candidates(masks, (1 << len(tags)) - 1))
     left, chosen = (1 << len(both)) - (1 << len(tags)), []
     while left and candidates and len(chosen) < most:
-        removes, condition, consequence = max(
-            candidates, key=lambda candidate: (candidate[0] & left).bit_count()
-        )
+        removes, condition, consequence = max(candidates, key=lambda candidate: (candidate[0] & left).bit_count())
         left &= ~removes
         chosen.append((condition, consequence))
     return None if left else chosen
 
 
 def _candidates(masks: dict[str, dict[str, int]], attested: int) -> Iterator[tuple[int, Condition, Feature]]:
-    features = [
-        (Feature(name, (value,)), mask) for name in masks for value, mask in masks[name].items() if value
-    ]
+    features = [(Feature(name, (value,)), mask) for name in masks for value, mask in masks[name].items() if value]
     pairs = [((a, b), one & other) for (a, one), (b, other) in combinations(features, 2)]
     for condition, meeting in [*(((feature,), mask) for feature, mask in features), *pairs]:
         for name, by_value in masks.items() if meeting & attested else ():
-            unseen = [
-                value for value, mask in by_value.items() if mask & meeting and not mask & meeting & attested
-            ]
+            unseen = [value for value, mask in by_value.items() if mask & meeting and not mask & meeting & attested]
             seen = [value for value, mask in by_value.items() if mask & meeting & attested]
             if not unseen or (not any(seen) and "" in unseen):
                 continue

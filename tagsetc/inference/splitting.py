@@ -36,9 +36,7 @@ def recognise(tags: Sequence[str]) -> Form:
     if sum(bool(split(tag, best).values) for tag in tags) * 4 < len(tags):
         return _OPAQUE
     return (
-        best._replace(
-            bare=not all(tag.endswith(best.closer) and split(tag, best).head != tag for tag in tags)
-        )
+        best._replace(bare=not all(tag.endswith(best.closer) and split(tag, best).head != tag for tag in tags))
         if best.closer
         else best
     )
@@ -63,13 +61,11 @@ def split(tag: str, form: Form) -> Split:
         return Split(tag)
     if not body:
         return Split(tag if form.bare else head)
-    parts = [
-        part.partition(form.equals) if form.equals else ("", "", part) for part in body.split(form.separator)
-    ]
+    parts = [part.partition(form.equals) if form.equals else ("", "", part) for part in body.split(form.separator)]
     names, values = tuple(name for name, _, _ in parts if name), tuple(value for _, _, value in parts)
-    is_regular = all(value and value == value.strip() for value in values) and len(set(names)) == len(
-        values
-    ) * bool(form.equals)
+    is_regular = all(value and value == value.strip() for value in values) and len(set(names)) == len(values) * bool(
+        form.equals
+    )
     return Split(head, values, names) if is_regular else Split(tag)
 
 

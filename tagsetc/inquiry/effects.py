@@ -18,9 +18,7 @@ def removed_by(tagset: Tagset, rule: rules.Constraint, *, ignoring_tables: bool 
         for other in tagset.of_kind(rules.Constraint)
         if other is not rule and not (ignoring_tables and isinstance(other, rules.Table))
     ]
-    return diagram.without(
-        narrowed(diagram, diagram.without(tagset.declared, rule.allows), others), tagset.inventory
-    )
+    return diagram.without(narrowed(diagram, diagram.without(tagset.declared, rule.allows), others), tagset.inventory)
 
 
 def licensing(tagset: Tagset, tag: Tag) -> list[rules.Rule]:
@@ -32,8 +30,7 @@ def licensing(tagset: Tagset, tag: Tag) -> list[rules.Rule]:
     return [
         rule
         for rule in applying
-        if not isinstance(rule, rules.Restriction | rules.Implication)
-        or not present.keys().isdisjoint(rule.about)
+        if not isinstance(rule, rules.Restriction | rules.Implication) or not present.keys().isdisjoint(rule.about)
     ]
 
 

@@ -57,8 +57,7 @@ def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
         following = list(_following(tagset, begun, diagnosis.features))
     forms = [notation.form for notation in tagset.corpus_notations]
     is_open = any(
-        subject.endswith(form.separator)
-        or (form.closer and form.opener in subject and form.closer not in subject)
+        subject.endswith(form.separator) or (form.closer and form.opener in subject and form.closer not in subject)
         for form in forms
     )
     if following and (is_open or _UNFINISHED.search(subject)):
@@ -89,9 +88,7 @@ def _tag_lines(tagset: Tagset, tag: Tag) -> Iterator[str]:
         (f"  {attribute.name} = {value}", attribute.gloss, _described(attribute.values[value]))
         for attribute, value in attributes
     )
-    facts = [
-        (f"  {name}:", notation.write(tag)) for name, notation in tagset.notations.items() if notation.stated
-    ]
+    facts = [(f"  {name}:", notation.write(tag)) for name, notation in tagset.notations.items() if notation.stated]
     facts += [("  id:", entry.id), ("  examples:", "; ".join(entry.examples))]
     yield ""
     yield from table_lines(fact for fact in facts if fact[1])
@@ -113,9 +110,7 @@ def _statement_lines(tagset: Tagset, label: str) -> list[str]:
 
 def _rule_lines(tagset: Tagset, rule: rules.Rule) -> Iterator[str]:
     yield f"{rule.name}: {rule}"
-    yield from filter(
-        None, [sentence(tagset, rule), rule.doc, f"({rule.span.source.path}:{rule.span.line})\n"]
-    )
+    yield from filter(None, [sentence(tagset, rule), rule.doc, f"({rule.span.source.path}:{rule.span.line})\n"])
     if not isinstance(rule, rules.Constraint):
         verb = "adds" if isinstance(rule, rules.Exceptions) else "applies to"
         yield from _tag_list(tagset, f"It {verb}", tagset.space.diagram.both(rule.applies, tagset.inventory))
@@ -148,9 +143,7 @@ def _attribute_lines(tagset: Tagset, attribute: Attribute) -> Iterator[str]:
         )
         for value, depth in attribute.outline()
     )
-    if givers := [
-        rule.name for rule in tagset.of_kind(rules.Declaration) if attribute.name in rule.attributes
-    ]:
+    if givers := [rule.name for rule in tagset.of_kind(rules.Declaration) if attribute.name in rule.attributes]:
         yield f"\nDeclared by {listing(givers, most=30)}."
 
 

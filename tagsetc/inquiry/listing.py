@@ -19,11 +19,7 @@ def count_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) 
     """How many tags meet a condition. Nothing is listed, so there is no limit."""
     tagset = load(spec)
     diagram = tagset.space.diagram
-    return (
-        diagram.count(diagram.both(tagset.inventory, resolve_query(tagset.space, where)))
-        if where
-        else tagset.size
-    )
+    return diagram.count(diagram.both(tagset.inventory, resolve_query(tagset.space, where))) if where else tagset.size
 
 
 def list_tags(

@@ -49,9 +49,7 @@ class Revision:
     n_tokens: int | None
 
     def text(self) -> str:
-        lines = [
-            f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."
-        ]
+        lines = [f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."]
         sections = (
             ("added", "+", self.n_added, self.added),
             ("removed", "-", self.n_removed, self.removed),
@@ -64,9 +62,7 @@ class Revision:
         return "\n".join(lines)
 
     def _section(self, verb: str, sign: str, size: int, changes: list[Change]) -> Iterator[str]:
-        hits = (
-            f", in {counted(sum(change.n_tokens for change in changes), 'token')} of {self.n_tokens or 0:,}"
-        )
+        hits = f", in {counted(sum(change.n_tokens for change in changes), 'token')} of {self.n_tokens or 0:,}"
         yield f"\n{counted(size, 'tag')} {verb}{hits * (self.n_tokens is not None)}:"
         by_cause: dict[str, list[Change]] = {}
         for change in sorted(changes, key=lambda change: -change.n_tokens)[:_SHOWN]:
@@ -115,18 +111,10 @@ def compare(
         )
 
     gained, lost = diagram.without(now, was), diagram.without(was, now)
-    added = [
-        Change("", after.spell(to), _cause(after, to, before, tag, "had"), n)
-        for tag, to, n in members(gained)
-    ]
-    removed = [
-        Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n)
-        for tag, to, n in members(lost)
-    ]
+    added = [Change("", after.spell(to), _cause(after, to, before, tag, "had"), n) for tag, to, n in members(gained)]
+    removed = [Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n) for tag, to, n in members(lost)]
     respelt = [
-        change
-        for tag, to, n in members(diagram.both(was, now))
-        for change in _respelt(before, tag, after, to, n)
+        change for tag, to, n in members(diagram.both(was, now)) for change in _respelt(before, tag, after, to, n)
     ]
     n_tokens = None if counts is None else sum(counts.values())
     return Revision(
@@ -148,8 +136,7 @@ def _renaming(old: Tagset, new: Tagset) -> Renaming:
             successor = None
         values = pairs(list(attribute.values), list(successor.values)) if successor else {}
         renamed |= {
-            (name, value): ((successor or attribute).name, values.get(value, value))
-            for value in attribute.values
+            (name, value): ((successor or attribute).name, values.get(value, value)) for value in attribute.values
         }
     return renamed
 
@@ -171,9 +158,7 @@ def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Node:
         for name, attribute in joint.attributes.items()
     ]
     widened = {
-        to
-        for (name, _), (to, _) in renamed.items()
-        if joint.attributes[to].several > tagset.attributes[name].several
+        to for (name, _), (to, _) in renamed.items() if joint.attributes[to].several > tagset.attributes[name].several
     }
     moved = joint.transfer(tagset.inventory, tagset.space, renamed)
     return joint.diagram.all_of([moved, *unused, *map(joint.at_most_one, sorted(widened))])
@@ -197,9 +182,7 @@ def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, ver
         if legal_in.space.contains(rule.applies, tag):
             return f"the {age} spec does not list it under {rule.name}"
     found = breaches(illegal_in.space, illegal_in.rules, illegal_in.space.in_order(counterpart))
-    return f"in the {age} spec " + (
-        "; ".join(breach.message for breach in found) or "an attribute has only one value"
-    )
+    return f"in the {age} spec " + ("; ".join(breach.message for breach in found) or "an attribute has only one value")
 
 
 def _respelt(old: Tagset, tag: Tag, new: Tagset, counterpart: Tag, n_tokens: int) -> Iterator[Change]:
@@ -209,8 +192,6 @@ def _respelt(old: Tagset, tag: Tag, new: Tagset, counterpart: Tag, n_tokens: int
             renames = [f"{a[1]} is now {b[1]}" for a, b in zip(tag, counterpart, strict=True) if a[1] != b[1]]
             reordered = [dict(zip(tag, counterpart, strict=True))[f] for f in old.notation(name).ordered(tag)]
             is_reordered = tuple(reordered) != new.notation(name).ordered(counterpart)
-            statement = (
-                "the order of the attributes" if is_reordered else "a [notation], a [spelling] or an id"
-            )
+            statement = "the order of the attributes" if is_reordered else "a [notation], a [spelling] or an id"
             yield Change(before, after, listing(renames) or f"{statement} has changed", n_tokens)
             return

@@ -34,9 +34,7 @@ def _feature(attribute: Attribute, feature: Feature, verb: str) -> str:
 
 
 def _features(tagset: Tagset, condition: Condition, verb: str) -> str:
-    return listing(
-        (_feature(tagset.attributes[feature.attribute], feature, verb) for feature in condition), most=30
-    )
+    return listing((_feature(tagset.attributes[feature.attribute], feature, verb) for feature in condition), most=30)
 
 
 def _consequence(tagset: Tagset, rule: rules.Rule) -> str:
@@ -54,9 +52,7 @@ def _consequence(tagset: Tagset, rule: rules.Rule) -> str:
         case rules.Implication():
             return _features(tagset, rule.consequence, "must") or "nothing follows"
         case rules.Table():
-            return (
-                f"the tag must fit one of {counted(sum(len(family.rows) for family in rule.families), 'row')}"
-            )
+            return f"the tag must fit one of {counted(sum(len(family.rows) for family in rule.families), 'row')}"
         case rules.ClosedClass():
             return f"the {rule.field} must be {listing(rule.members, 'or', most=30)}"
         case rules.Exceptions():

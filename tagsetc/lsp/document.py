@@ -42,9 +42,7 @@ class Document:
         """Where each name is used, and where a partition lists it."""
         uses, tagset = list(self.compilation.references), self.compilation.tagset
         statements = (
-            [statement for source in tagset.sources for statement in parse_file(source).statements]
-            if tagset
-            else []
+            [statement for source in tagset.sources for statement in parse_file(source).statements] if tagset else []
         )
         for _, body, _ in statements:
             if (
@@ -56,20 +54,13 @@ class Document:
                 terms: list[tuple[Term, Named | None]] = [(body.attribute, attribute)]
                 terms += [(term, attribute.values.get(term.name.text)) for _, term, _ in walk(body.values)]
                 uses += [
-                    (name.span, item)
-                    for term, item in terms
-                    for name in (term.name, term.long_name)
-                    if name and item
+                    (name.span, item) for term, item in terms for name in (term.name, term.long_name) if name and item
                 ]
         return uses
 
     def named_at(self, offset: int) -> tuple[Span, Named] | None:
         return next(
-            (
-                use
-                for use in self._uses
-                if use[0].start <= offset <= use[0].end and use[0].source == self.source
-            ),
+            (use for use in self._uses if use[0].start <= offset <= use[0].end and use[0].source == self.source),
             None,
         )
 
@@ -90,14 +81,8 @@ class Document:
         if rule is None:
             return ""
         diagram = tagset.space.diagram
-        counts = (
-            f"It applies to {counted(diagram.count(diagram.both(rule.applies, tagset.inventory)), 'tag')}"
-        )
-        counts += (
-            f", and removes {diagram.count(removed_by(tagset, rule)):,}."
-            if isinstance(rule, Constraint)
-            else "."
-        )
+        counts = f"It applies to {counted(diagram.count(diagram.both(rule.applies, tagset.inventory)), 'tag')}"
+        counts += f", and removes {diagram.count(removed_by(tagset, rule)):,}." if isinstance(rule, Constraint) else "."
         return "\n\n".join(filter(None, [sentence(tagset, rule), rule.doc, counts]))
 
     def renamed(self, defined_at: Span, old: str, new: str) -> Iterator[tuple[Span, str]]:
@@ -108,25 +93,15 @@ class Document:
         owner = _owner(tagset, item)
         if new in (tagset.space.attribute_names if owner is item else owner.value_names):
             raise TagsetcError(f"'{new}' is already a name there")
-        yield from (
-            (span, written(new))
-            for span, other in self._uses
-            if other is item and span.text.strip('"') == old
-        )
+        yield from ((span, written(new)) for span, other in self._uses if other is item and span.text.strip('"') == old)
         bodies = (statement.body for source in tagset.sources for statement in parse_file(source).statements)
-        for text, span in (
-            body.spelling for body in bodies if isinstance(body, TagAssertion) and body.spelling
-        ):
+        for text, span in (body.spelling for body in bodies if isinstance(body, TagAssertion) and body.spelling):
             if not (tag := tagset.find(text)):
                 continue
             notation = next(one for one in tagset.notations.values() if one.read(text))
             entries = notation.layout(tag).entries
             shown = [feature for feature in notation.ordered(tag) if entries[feature].spelling]
-            if (
-                notation.ids is None
-                and (owner.name, old) in shown
-                and entries[owner.name, old].spelling == old
-            ):
+            if notation.ids is None and (owner.name, old) in shown and entries[owner.name, old].spelling == old:
                 at = 0
                 for feature in shown[: shown.index((owner.name, old))]:
                     at = text.index(entries[feature].spelling, at) + len(entries[feature].spelling)
@@ -137,11 +112,7 @@ class Document:
         before = "\n".join(line.code for line in split_lines(Source("", self.source.text[:offset])))
         before += " " * self.source.text[:offset].endswith((" ", "\t"))
         if re.search(r"(?:^|\n) *\[\w*$", before):
-            return [
-                (kind, example, "")
-                for kind, example in EXAMPLES.items()
-                if kind not in ("M", "keep", "mapping")
-            ]
+            return [(kind, example, "") for kind, example in EXAMPLES.items() if kind not in ("M", "keep", "mapping")]
         statement = re.split(r"(?m)^\s*(?=\[)", before)[-1]
         if tagset is None or not statement.startswith("["):
             return []
@@ -157,11 +128,7 @@ class Document:
             ]
         else:
             is_declaring = statement.startswith("[D") and re.search("⇒|=>", statement)
-            items = (
-                []
-                if place
-                else [one for one in tagset.attributes.values() if is_declaring or one.name in used]
-            )
+            items = [] if place else [one for one in tagset.attributes.values() if is_declaring or one.name in used]
         return [(written(item.name), item.gloss or item.long_name, item.doc) for item in items]
 
     def _column(self, statement: str) -> str:
@@ -177,9 +144,7 @@ class Document:
 def _context(tagset: Tagset, statement: str) -> Node:
     """The tags that meet the features typed so far. A rule is about what it removes too, so only partitions narrow them."""
     space, node = tagset.space, EVERYTHING
-    for feature in _FEATURE.findall(
-        statement.split("\n")[0] if statement.startswith("[table") else statement
-    ):
+    for feature in _FEATURE.findall(statement.split("\n")[0] if statement.startswith("[table") else statement):
         with suppress(TagsetcError):
             node = space.diagram.both(node, resolve_query(space, feature))
     restrictions = [] if statement.startswith("[P") else tagset.of_kind(Restriction)

@@ -34,9 +34,9 @@ def _source(uri: str) -> Source:
 
 
 def _uri(source: Source) -> str:
-    return next(
-        (uri for uri, document in _documents.items() if document.source.path == source.path), None
-    ) or str(from_fs_path(source.path))
+    return next((uri for uri, document in _documents.items() if document.source.path == source.path), None) or str(
+        from_fs_path(source.path)
+    )
 
 
 def _find(name: str, beside: Source) -> Source:
@@ -103,9 +103,7 @@ def _check(uri: str) -> None:
 def _dependants(uri: str) -> list[str]:
     path = _documents[uri].source.path
     return [
-        other
-        for other, tagset in _last_compiled.items()
-        if any(source.path == path for source in tagset.sources[:-1])
+        other for other, tagset in _last_compiled.items() if any(source.path == path for source in tagset.sources[:-1])
     ]
 
 
@@ -143,20 +141,14 @@ def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
 def hover(params: types.HoverParams) -> types.Hover | None:
     document, offset = _place(params)
     return (
-        types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text))
-        if (text := document.hover(offset))
-        else None
+        types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text)) if (text := document.hover(offset)) else None
     )
 
 
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
 def definition(params: types.DefinitionParams) -> types.Location | None:
     document, offset = _place(params)
-    return (
-        types.Location(_uri(use[1].span.source), _range(use[1].span))
-        if (use := document.named_at(offset))
-        else None
-    )
+    return types.Location(_uri(use[1].span.source), _range(use[1].span)) if (use := document.named_at(offset)) else None
 
 
 @server.feature(types.TEXT_DOCUMENT_RENAME)

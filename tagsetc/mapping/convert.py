@@ -104,24 +104,18 @@ def _plan(settings: _Settings, batch: Batch) -> _Plan:
     route = settings.route
     roles = choose_roles(batch, route.source, settings.options)
     if not roles.tag:
-        raise ReadError(
-            batch.file, 0, "this is text without tags; if it has tags, name its format with --format"
-        )
+        raise ReadError(batch.file, 0, "this is text without tags; if it has tags, name its format with --format")
     format_ = format_to_write(batch, settings.to, settings.output)
     own, notations = route.source.notation(roles.notation), route.target.corpus_notations
     # The treebanks of UD have a notation of their own; otherwise a corpus keeps the look of its tags.
     in_conllu = (format_ or batch.fields.format) == "conllu" and (format_ or own.spans_fields)
-    fitting = [
-        other for other in notations if (other.name == "ud" if in_conllu else other.form[:3] == own.form[:3])
-    ]
+    fitting = [other for other in notations if (other.name == "ud" if in_conllu else other.form[:3] == own.form[:3])]
     fitting.sort(key=lambda other: other.name != own.name)
     return _Plan(
         settings,
         roles,
         format_,
-        route.target.notation(settings.notation).name
-        if settings.notation
-        else (fitting or notations)[0].name,
+        route.target.notation(settings.notation).name if settings.notation else (fitting or notations)[0].name,
     )
 
 
@@ -146,14 +140,10 @@ def _converted(batch: Batch, plan: _Plan) -> tuple[bytes, bool, Conversion]:
     result = Conversion("", len(batch), len(ambiguous), len(lacking) - len(illegal), len(illegal))
     notes = {}
     if settings.mark or settings.is_listed:
-        options = candidates.map(
-            lambda found: " ; ".join(_spelt(new, tag) for tag in found) if found[1:] else ""
-        )
+        options = candidates.map(lambda found: " ; ".join(_spelt(new, tag) for tag in found) if found[1:] else "")
         notes = {"Candidates": options} if settings.mark else {}
         for row, at in (
-            zip(ambiguous.tolist(), places_of(batch, roles.word, ambiguous), strict=True)
-            if settings.is_listed
-            else ()
+            zip(ambiguous.tolist(), places_of(batch, roles.word, ambiguous), strict=True) if settings.is_listed else ()
         ):
             result.listing += tsv_line([at.file, at.line, at.word, at.context, tags[row], options[row]])
     if plan.format:
@@ -191,6 +181,4 @@ def _refusal(batch: Batch, plan: _Plan, row: int) -> InputError:
         why = f"{text} has no counterpart along {route}. Write a mapping that covers it"
     else:
         why = f"{text} is not a tag of {route.source.name}: {diagnose(route.source, text, notation).message}. 'tagsetc validate' lists all such tags"
-    return InputError(
-        f"{batch.file}:{batch.lines[row]}: {why}, or leave such tokens without a tag with --skip-illegal"
-    )
+    return InputError(f"{batch.file}:{batch.lines[row]}: {why}, or leave such tokens without a tag with --skip-illegal")

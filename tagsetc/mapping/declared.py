@@ -49,11 +49,7 @@ class Mapping:
 
     def lexical_rules(self, tag: Tag) -> list[Correspondence]:
         """The rules that look at the word or the lemma of a token with `tag`."""
-        return [
-            rule
-            for rule in self.relation.rules
-            if rule.lexical and self.source.space.contains(rule.applies, tag)
-        ]
+        return [rule for rule in self.relation.rules if rule.lexical and self.source.space.contains(rule.applies, tag)]
 
     def fired(self, tag: Tag, word: str = "", lemma: str = "") -> dict[str, list[Correspondence]]:
         """For each attribute of the target, the rules that decide it. `word` and `lemma` are folded."""
@@ -71,9 +67,7 @@ class Mapping:
         cube = relation.cube(SOURCE, tag, (word, lemma))
         joint = islice(relation.space.fitting(relation.pairs, cube), MOST_CANDIDATES) if cube else ()
         found = [relation.side_of(TARGET, pair) for pair in joint]
-        return (
-            sorted(found, key=partial(self._preference, self.fired(tag, word, lemma))) if found[1:] else found
-        )
+        return sorted(found, key=partial(self._preference, self.fired(tag, word, lemma))) if found[1:] else found
 
     def _preference(self, fired: dict[str, list[Correspondence]], tag: Tag) -> tuple[object, ...]:
         """By the order of the rules' alternatives, and then by how little a tag claims."""
@@ -85,9 +79,7 @@ class Mapping:
                     ranks.append(rule.tags.index(tag) if tag in rule.tags else len(rule.tags))
                     continue
                 for feature in (feature for feature in rule.gives if feature.attribute == name):
-                    fits = [
-                        not set(own).isdisjoint(attribute.at_or_below([value])) for value in feature.values
-                    ]
+                    fits = [not set(own).isdisjoint(attribute.at_or_below([value])) for value in feature.values]
                     ranks.append([*fits, True].index(True) if own or feature.absent else 0)
         return ranks, *specificity(self.target, tag)
 
@@ -104,9 +96,7 @@ class Mapping:
             return []
         cube = {**cube, **dict.fromkeys(relation.variables(WORDS), (0,))}
         joint = islice(relation.space.fitting(self._without_words, cube), MOST_CANDIDATES)
-        return sorted(
-            (relation.side_of(SOURCE, pair) for pair in joint), key=partial(specificity, self.source)
-        )
+        return sorted((relation.side_of(SOURCE, pair) for pair in joint), key=partial(specificity, self.source))
 
 
 def specificity(tagset: Tagset, tag: Tag) -> tuple[object, ...]:
@@ -151,9 +141,7 @@ def compile_stored_mapping(files: tuple[Source, ...], source: Tagset, target: Ta
     return _compile(parsed, (source, target)).checked()
 
 
-copyreg.pickle(
-    Mapping, lambda mapping: (compile_stored_mapping, (mapping.files, mapping.source, mapping.target))
-)
+copyreg.pickle(Mapping, lambda mapping: (compile_stored_mapping, (mapping.files, mapping.source, mapping.target)))
 
 
 def end_names(file: nodes.File) -> tuple[nodes.Name, ...]:
@@ -192,11 +180,7 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
     try:
         source.space.diagram.renew()
         target.space.diagram.renew()
-        rules = [
-            rule
-            for one in statements
-            for rule in reader.read(one, docs[one.span.source].get(one.span.line, ""))
-        ]
+        rules = [rule for one in statements for rule in reader.read(one, docs[one.span.source].get(one.span.line, ""))]
         # With a rule missing, what the proofs would find is no mistake of its own.
         is_whole = not diagnostics
         relation = Relation(source, target, rules)
@@ -206,7 +190,5 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
         diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
     except LimitError as error:
         return MappingCheck(None, [*diagnostics, Diagnostic("limit", str(error), header)])
-    mapping = Mapping(
-        tuple(file.source for file in files), docs[header.source].get(header.line, ""), relation
-    )
+    mapping = Mapping(tuple(file.source for file in files), docs[header.source].get(header.line, ""), relation)
     return MappingCheck(mapping, in_order(diagnostics))

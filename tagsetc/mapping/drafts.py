@@ -22,9 +22,7 @@ def header(source: Tagset, target: Tagset, path: PathLike) -> str:
 
     def reference(tagset: Tagset) -> str:
         key = spec_key(tagset)
-        return (
-            key if key == tagset.name else Path(os.path.relpath(key, Path(path).resolve().parent)).as_posix()
-        )
+        return key if key == tagset.name else Path(os.path.relpath(key, Path(path).resolve().parent)).as_posix()
 
     return f"[mapping] {written(reference(source))} ⇒ {written(reference(target))}"
 
@@ -66,9 +64,7 @@ def _undecided(revision: Revision, removed: list[Tag]) -> Iterator[str]:
         yield "\n# The new spec lacks these tags. Each rule has the nearest ones as candidates: keep the right one,"
         yield "# and remove the # before the rule. Until then the mapping does not compile."
     for tag, change in zip(removed, revision.removed, strict=False):
-        known = new.space.in_order(
-            to for feature in tag if (to := revision.renamed[feature]) in new.space.codes
-        )
+        known = new.space.in_order(to for feature in tag if (to := revision.renamed[feature]) in new.space.codes)
         head = revision.renamed[old.notation().head(tag)]
         near = nearest(new.space, dict(new.parts_of_speech).get(head, new.inventory), known)
         yield f"\n# DECIDE: {change.cause}" + f" ({counted(change.n_tokens, 'token')})" * (

@@ -79,9 +79,7 @@ class LearnedMapping:
 
     def _rules(self, head: tuple[str, str], node: int, by_tag: dict[Tag, Counter[Tag]]) -> Iterator[str]:
         space, condition = self.source.space, formal([Feature(head[0], head[1:])])
-        seen = sorted(
-            (tag for tag in by_tag if space.contains(node, tag)), key=lambda tag: -by_tag[tag].total()
-        )
+        seen = sorted((tag for tag in by_tag if space.contains(node, tag)), key=lambda tag: -by_tag[tag].total())
         yield ""
         if not seen:
             yield f'# DECIDE: the text has no such token.\n# [M] {condition} ⇒ <tag = "...">'
@@ -89,9 +87,9 @@ class LearnedMapping:
             yield "## For the tags that the text does not have."
             yield f"[M] {condition} ⇒ {whole_tags(self.target, [sum((by_tag[tag] for tag in seen), Counter[Tag]()).most_common(1)[0][0]])}"
         for tag in seen:
-            kept = {
-                to: n for to, n in by_tag[tag].items() if n >= _SMALLEST_SHARE * by_tag[tag].total()
-            } or dict(by_tag[tag].most_common(1))
+            kept = {to: n for to, n in by_tag[tag].items() if n >= _SMALLEST_SHARE * by_tag[tag].total()} or dict(
+                by_tag[tag].most_common(1)
+            )
             yield f"[M] {whole_tags(self.source, [tag])} ⇒ {whole_tags(self.target, kept)}  # {', '.join(map(str, kept.values()))} of {by_tag[tag].total()}"
 
 
@@ -109,24 +107,17 @@ def learn_mapping(
     other = read_sentences(target_paths or paths, end, replace(options, column=target_column, notation=""))
     require_aligned(one, other)
     if not target_paths and one.roles.tag == other.roles.tag:
-        raise InputError(
-            f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column"
-        )
+        raise InputError(f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column")
     old, new = (
         text.tags.map(tagset.notation(text.roles.notation or None).read_set)
         for text, tagset in ((one, start), (other, end))
     )
     rows = np.flatnonzero((old.array(len) == 1) & (new.array(len) == 1))
     if len(rows) < N_FOLDS:
-        raise InputError(
-            f"only {counted(len(rows), 'token')} have a legal tag of both {start.name} and {end.name}"
-        )
+        raise InputError(f"only {counted(len(rows), 'token')} have a legal tag of both {start.name} and {end.name}")
     old, new = old.take(rows), new.take(rows)
     pairs = Counter(
-        {
-            (tags[0], translations[0]): count
-            for (tags, translations), count in paired(old, new).counts().items()
-        }
+        {(tags[0], translations[0]): count for (tags, translations), count in paired(old, new).counts().items()}
     )
     return LearnedMapping(
         start,

@@ -18,10 +18,7 @@ def prove(relation: Relation, header: Span) -> Iterator[Diagnostic]:
     diagram = relation.diagram
     heads = {name for (name, _), _ in relation.target.parts_of_speech}
     covered = diagram.any_of(
-        where
-        for name in sorted(heads)
-        for rule, where in relation.deciding[name].items()
-        if _names(rule, name)
+        where for name in sorted(heads) for rule, where in relation.deciding[name].items() if _names(rule, name)
     )
     if uncovered := diagram.without(relation.tokens, covered):
         hint = f"add a rule that gives {listing(sorted(heads), 'or')}"
@@ -40,19 +37,14 @@ def _names(rule: Correspondence, attribute: str) -> bool:
 def _examples(relation: Relation, tokens: Node) -> str:
     space, diagram = relation.space, relation.diagram
     first = next(space.tags(tokens))
-    words = [
-        f" with the {name[1:]} '{value}'" for name, value in first if name[0] == WORDS and value != OTHER
-    ]
+    words = [f" with the {name[1:]} '{value}'" for name, value in first if name[0] == WORDS and value != OTHER]
     tags = diagram.all_of(
         [
             diagram.project(tokens, relation.variables(SOURCE)),
             *(diagram.complement(space.has(name)) for name in space.attributes if name[0] != SOURCE),
         ]
     )
-    some = [
-        relation.source.spell(relation.side_of(SOURCE, tag))
-        for tag in islice(space.tags(tags), 1 if words else 3)
-    ]
+    some = [relation.source.spell(relation.side_of(SOURCE, tag)) for tag in islice(space.tags(tags), 1 if words else 3)]
     size = diagram.count(tags)
     return (f"{counted(size, 'tag')}, such as " if size > len(some) else "") + listing(some) + "".join(words)
 
@@ -61,15 +53,10 @@ def _conflicts(relation: Relation) -> Iterator[Diagnostic]:
     diagram, reported = relation.diagram, set()
     for name, deciding in relation.deciding.items():
         given = {
-            rule: rule.tags or [feature for feature in rule.gives if feature.attribute == name]
-            for rule in deciding
+            rule: rule.tags or [feature for feature in rule.gives if feature.attribute == name] for rule in deciding
         }
         for first, second in combinations(deciding, 2):
-            if (
-                given[first] == given[second]
-                or (first, second) in reported
-                or not relation.overlap(first, second)
-            ):
+            if given[first] == given[second] or (first, second) in reported or not relation.overlap(first, second):
                 continue
             if diagram.intersects(both := diagram.both(deciding[first], deciding[second]), relation.single):
                 both = diagram.both(both, relation.single)
@@ -93,10 +80,7 @@ def _illegal_targets(relation: Relation, tokens: Node) -> Iterator[Diagnostic]:
         ]
         alike = diagram.all_of([tokens, *(where for _, _, where in fired)])
         features = [
-            feature
-            for name, rule, _ in fired
-            for feature in rule.gives
-            if feature.attribute == name and feature.values
+            feature for name, rule, _ in fired for feature in rule.gives if feature.attribute == name and feature.values
         ]
         default = target.space.in_order((feature.attribute, feature.values[0]) for feature in features)
         reasons = [
@@ -106,9 +90,7 @@ def _illegal_targets(relation: Relation, tokens: Node) -> Iterator[Diagnostic]:
         ]
         rules = list(dict.fromkeys(rule for _, rule, _ in fired))
         message = f"{_examples(relation, alike)} would become {formal(features)}, and no tag of {target.name} has that"
-        hint = "; ".join(
-            [*reasons, f"the features come from {listing(dict.fromkeys(rule.name for rule in rules))}"]
-        )
+        hint = "; ".join([*reasons, f"the features come from {listing(dict.fromkeys(rule.name for rule in rules))}"])
         yield Diagnostic(
             "illegal-target",
             message,

@@ -26,8 +26,7 @@ class Relation:
         self.source, self.target, self.rules = source, target, rules
         self.classes = {name: _word_classes(rules, name) for name in LEXICAL}
         self.setting = {
-            name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)]
-            for name in target.attributes
+            name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)] for name in target.attributes
         }
         self.space = Space(self._attributes())
         self.diagram = diagram = self.space.diagram
@@ -46,8 +45,7 @@ class Relation:
         self.single = self._single_valued()
         self._narrower: dict[tuple[Correspondence, Correspondence], bool] = {}
         self.deciding = {
-            name: {rule: self._deciding(rule, rivals) for rule in rivals}
-            for name, rivals in self.setting.items()
+            name: {rule: self._deciding(rule, rivals) for rule in rivals} for name, rivals in self.setting.items()
         }
         self.constraints = {name: self._constraint(name) for name in target.attributes}
         self.legal = self.lift(TARGET, target.inventory)
@@ -58,15 +56,10 @@ class Relation:
         follows the last attribute that its rules test. That keeps the diagram small."""
         source, target = self.source, self.target
         used, wanted = source.space.used_values(source.inventory), target.space.used_values(target.inventory)
-        required = {
-            name for rule in target.of_kind(Declaration) for name in set(rule.attributes) - rule.optional
-        }
+        required = {name for rule in target.of_kind(Declaration) for name in set(rule.attributes) - rule.optional}
         self.required = required | {target.space.root.name}
         given = {
-            (feature.attribute, value)
-            for rule in self.rules
-            for feature in rule.gives
-            for value in feature.values
+            (feature.attribute, value) for rule in self.rules for feature in rule.gives for value in feature.values
         }
         left = [_part(source.attributes[name], SOURCE, values) for name, values in used.items()]
         for name, classes in self.classes.items():
@@ -79,15 +72,10 @@ class Relation:
         for name, values in wanted.items():
             attribute = target.attributes[name]
             kept = [
-                value
-                for value in values
-                if name in self.required or not attribute.several or (name, value) in given
+                value for value in values if name in self.required or not attribute.several or (name, value) in given
             ]
             tested = [
-                places.get(other, 0)
-                for rule in self.setting[name]
-                if not rule.tags
-                for other in self._tested(rule)
+                places.get(other, 0) for rule in self.setting[name] if not rule.tags for other in self._tested(rule)
             ]
             tested = [0] if name in leading else tested
             ranked += [(max(tested, default=len(left)), 1, _part(attribute, TARGET, kept))] if kept else []
@@ -103,9 +91,7 @@ class Relation:
 
     def lift(self, side: str, node: Node) -> Node:
         """A set of source tags, or of target tags, in the joint space."""
-        return self.space.transfer(
-            node, (self.source if side == SOURCE else self.target).space, self._renamings[side]
-        )
+        return self.space.transfer(node, (self.source if side == SOURCE else self.target).space, self._renamings[side])
 
     def _condition(self, rule: Correspondence) -> Node:
         node = self.lift(SOURCE, rule.applies)
@@ -138,24 +124,18 @@ class Relation:
         return bool(diagram.both(diagram.both(self.source.inventory, rule.applies), other.applies))
 
     def _exceeds(self, rule: Correspondence, other: Correspondence) -> bool:
-        return self.diagram.intersects(
-            self.tokens, self.diagram.without(self.conditions[rule], self.conditions[other])
-        )
+        return self.diagram.intersects(self.tokens, self.diagram.without(self.conditions[rule], self.conditions[other]))
 
     def _deciding(self, rule: Correspondence, rivals: Sequence[Correspondence]) -> Node:
         """Where `rule` applies and no more specific one among `rivals` does."""
-        narrower = self.diagram.any_of(
-            self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule)
-        )
+        narrower = self.diagram.any_of(self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule))
         return self.diagram.without(self.conditions[rule], narrower)
 
     def values(self, rule: Correspondence, feature: Feature) -> list[str]:
         """The values that a feature of a rule admits: those that it names, and the finer ones."""
         attribute = self.target.attributes[feature.attribute]
         named = (
-            feature.values
-            if rule.is_kept or rule.tags or attribute.several
-            else attribute.at_or_below(feature.values)
+            feature.values if rule.is_kept or rule.tags or attribute.several else attribute.at_or_below(feature.values)
         )
         return [value for value in named if (TARGET + attribute.name, value) in self.space.codes]
 
@@ -188,8 +168,7 @@ class Relation:
             if rule.tags and is_root:
                 parts.append(diagram.implies(where, self.lift(TARGET, self.target.space.exactly(rule.tags))))
         parts += [
-            diagram.implies(self.space.one_of(TARGET + name, [value]), where)
-            for value, where in admitting.items()
+            diagram.implies(self.space.one_of(TARGET + name, [value]), where) for value, where in admitting.items()
         ]
         return diagram.both(self.tokens, diagram.all_of(parts))
 
@@ -209,8 +188,7 @@ class Relation:
             return None
         features = [*map(self._renamings[side].__getitem__, tag)]
         features += [
-            (WORDS + name, self.classes[name].get(word, OTHER))
-            for name, word in zip(LEXICAL, words, strict=False)
+            (WORDS + name, self.classes[name].get(word, OTHER)) for name, word in zip(LEXICAL, words, strict=False)
         ]
         assignment = self.space.assignment(tuple(features))
         sides = side + WORDS * (len(features) > len(tag))
@@ -226,9 +204,7 @@ class Relation:
         return tagset.space.in_order((name[1:], value) for name, value in joint if name[0] == side)
 
     def variables(self, *sides: str) -> set[int]:
-        return {
-            at for name, variables in self.space.variables.items() if name[0] in sides for at in variables
-        }
+        return {at for name, variables in self.space.variables.items() if name[0] in sides for at in variables}
 
     def lexical_cases(self, rules: Iterable[Correspondence]) -> list[tuple[str, str]]:
         """A word and lemma for each way in which the tests of `rules` can turn out."""
@@ -237,12 +213,7 @@ class Relation:
             dict.fromkeys(
                 [
                     "",
-                    *(
-                        self.classes[name][word]
-                        for test in tests
-                        if test.attribute == name
-                        for word in test.values
-                    ),
+                    *(self.classes[name][word] for test in tests if test.attribute == name for word in test.values),
                 ]
             )
             for name in LEXICAL

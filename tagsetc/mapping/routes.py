@@ -53,9 +53,7 @@ class Route:
     steps: tuple[Step, ...]
 
     def __str__(self) -> str:
-        return " → ".join(
-            [self.source.name, *(step.target.name for step in self.steps[:-1]), self.target.name]
-        )
+        return " → ".join([self.source.name, *(step.target.name for step in self.steps[:-1]), self.target.name])
 
     def __reduce__(self) -> tuple[Callable[..., "Route"], tuple[object, ...]]:
         return _shared_route, (self.source, self.target, self.steps)
@@ -67,8 +65,7 @@ class Route:
     @cached_property
     def _named(self) -> tuple[set[str], set[str]]:
         words, lemmas = (
-            {word for mapping in self.forward for word in mapping.relation.classes[name]}
-            for name in ("word", "lemma")
+            {word for mapping in self.forward for word in mapping.relation.classes[name]} for name in ("word", "lemma")
         )
         return words | self.target.example_tags.keys(), lemmas
 
@@ -110,11 +107,7 @@ class Route:
                 )
             found |= dict.fromkeys(cases)
             if step is not self.steps[-1]:
-                tags = list(
-                    dict.fromkeys(
-                        new for one in tags for case in cases for new in step.candidates(one, *case)
-                    )
-                )
+                tags = list(dict.fromkeys(new for one in tags for case in cases for new in step.candidates(one, *case)))
         return list(found)
 
     def fired(self, tag: Tag, word: str, lemma: str) -> tuple[str, ...]:
@@ -122,9 +115,7 @@ class Route:
         names: list[str] = []
         for step in self.steps:
             if step.mapping and not step.is_reversed:
-                names += [
-                    rule.name for rules in step.mapping.fired(tag, word, lemma).values() for rule in rules
-                ]
+                names += [rule.name for rules in step.mapping.fired(tag, word, lemma).values() for rule in rules]
             if step is self.steps[-1] or not (found := step.candidates(tag, word, lemma)):
                 break
             tag = found[0]
@@ -132,9 +123,7 @@ class Route:
 
     def all_candidates(self, tag: Tag) -> list[Tag]:
         """The candidates for `tag`, whatever the word."""
-        return list(
-            dict.fromkeys(found for case in self.cases(tag) for found in self.keyed_candidates(tag, *case))
-        )
+        return list(dict.fromkeys(found for case in self.cases(tag) for found in self.keyed_candidates(tag, *case)))
 
     def looks_at_word(self, tag: Tag) -> bool:
         if any(word for word, _ in self.cases(tag)):
@@ -154,7 +143,9 @@ class Route:
         return frozenset(name[1:] for name in relation.space.used_values(relation.pairs) if name[0] == TARGET)
 
 
-_shared_route = lru_cache(maxsize=32)(Route)
+@lru_cache(maxsize=32)
+def _shared_route(source: Tagset, target: Tagset, steps: tuple[Step, ...]) -> Route:
+    return Route(source, target, steps)
 
 
 def spec_key(tagset: Tagset) -> str:
@@ -176,9 +167,7 @@ def _header(name: str) -> Source:
     return Source(source.path, next(line for line in source.lines if line.startswith("[mapping]")))
 
 
-def _graph(
-    own: Sequence[Tagset], mappings: Sequence[Mapping]
-) -> tuple["networkx.DiGraph[str]", dict[str, Tagset]]:
+def _graph(own: Sequence[Tagset], mappings: Sequence[Mapping]) -> tuple["networkx.DiGraph[str]", dict[str, Tagset]]:
     import networkx
 
     graph: networkx.DiGraph[str] = networkx.DiGraph()
@@ -227,15 +216,11 @@ def find_route(
 
     graph, known = _graph([start, end], own)
     if not networkx.has_path(graph, spec_key(start), spec_key(end)):
-        raise TagsetcError(
-            f"no mapping leads from {start.name} to {end.name}; write one, and name it with --mapping"
-        )
+        raise TagsetcError(f"no mapping leads from {start.name} to {end.name}; write one, and name it with --mapping")
     steps = []
     for here, there in pairwise(networkx.shortest_path(graph, spec_key(start), spec_key(end), "weight")):
         edge = graph.edges[here, there]
-        mapping = (
-            load_mapping(edge["mapping"]) if isinstance(edge.get("mapping"), str) else edge.get("mapping")
-        )
+        mapping = load_mapping(edge["mapping"]) if isinstance(edge.get("mapping"), str) else edge.get("mapping")
         steps.append(
             Step(
                 known.get(here) or load(here),

@@ -69,9 +69,7 @@ class RuleReader:
             if (old := self.left.attribute(name)) and (new := self.right.attribute(name)):
                 for value in (value for value in old.values if value in new.values):
                     applies = self.source.space.one_of(old.name, [value])
-                    yield Correspondence(
-                        "keep", span, doc, applies, (), (Feature(new.name, (value,)),), is_kept=True
-                    )
+                    yield Correspondence("keep", span, doc, applies, (), (Feature(new.name, (value,)),), is_kept=True)
 
     def _tests(self, condition: nodes.Condition) -> tuple[Node, Condition]:
         space, applies, lexical = self.source.space, EVERYTHING, []
@@ -83,9 +81,7 @@ class RuleReader:
                 named = space.exactly(_tags(self.source, feature, self.left))
                 applies = (space.diagram.without if feature.negated else space.diagram.both)(applies, named)
             else:
-                lexical.append(
-                    Feature(name, tuple(fold(choice.text) for choice in feature.choices), feature.negated)
-                )
+                lexical.append(Feature(name, tuple(fold(choice.text) for choice in feature.choices), feature.negated))
         return applies, tuple(lexical)
 
     def _gives(self, consequence: nodes.Condition) -> tuple[Condition, tuple[Tag, ...]]:
@@ -102,16 +98,12 @@ class RuleReader:
                 )
             seen.add(attribute)
         whole = [
-            feature
-            for feature in consequence
-            if feature.attribute.text == WHOLE_TAG and WHOLE_TAG not in attributes
+            feature for feature in consequence if feature.attribute.text == WHOLE_TAG and WHOLE_TAG not in attributes
         ]
         if not whole:
             return self.right.condition(consequence), ()
         if len(consequence) > 1:
-            self.right.report(
-                "misplaced", "a whole tag leaves no room for other features", whole[0].attribute.span
-            )
+            self.right.report("misplaced", "a whole tag leaves no room for other features", whole[0].attribute.span)
         tags = _tags(self.target, whole[0], self.right)
         each = [feature_values(tag) for tag in tags]
         gives = tuple(

@@ -46,9 +46,7 @@ class MappingTable:
         for case in self.route.cases(tag):
             targets = self.route.keyed_candidates(tag, *case)
             if not any(case) or targets != general:
-                words = (
-                    self._words(name, key) for name, key in zip(("word", "lemma"), case, strict=True) if key
-                )
+                words = (self._words(name, key) for name, key in zip(("word", "lemma"), case, strict=True) if key)
                 yield Row(tag, ", ".join(words), targets, self.route.fired(tag, *case))
 
     def _words(self, name: str, key: str) -> str:
@@ -103,9 +101,7 @@ class MappingTable:
     @cached_property
     def survivors(self) -> list[Tag]:
         """The tags that come back alone: no other tag has their default among its candidates."""
-        owners = Counter(
-            target for target, _ in {(target, row.tag) for row in self.rows for target in row.targets}
-        )
+        owners = Counter(target for target, _ in {(target, row.tag) for row in self.rows for target in row.targets})
         return [tag for tag, default in self.defaults.items() if owners[default] == 1]
 
     @cached_property
@@ -129,23 +125,16 @@ class MappingTable:
         """For each attribute, the tags that merge with a tag that differs from them in nothing else."""
         lost: dict[str, list[Tag]] = {}
         for name in self.route.source.attributes:
-            keys = {
-                tag: (default, tuple(f for f in tag if f[0] != name))
-                for tag, default in self.defaults.items()
-            }
+            keys = {tag: (default, tuple(f for f in tag if f[0] != name)) for tag, default in self.defaults.items()}
             sizes = Counter(keys.values())
             lost[name] = [tag for tag, key in keys.items() if sizes[key] > 1]
         return dict(
-            sorted(
-                ((name, tags) for name, tags in lost.items() if tags), key=lambda item: -self._weight(item[1])
-            )
+            sorted(((name, tags) for name, tags in lost.items() if tags), key=lambda item: -self._weight(item[1]))
         )
 
     def _share(self, tags: list[Tag]) -> str:
         total = sum(self.counts.values()) if self.counts else 0
-        return counted(len(tags), "tag") + (
-            f", {self._weight(tags) / total:.1%} of the tokens" if total else ""
-        )
+        return counted(len(tags), "tag") + (f", {self._weight(tags) / total:.1%} of the tokens" if total else "")
 
     def loss_report(self, *, everything: bool = False) -> str:
         source, target, most = self.route.source, self.route.target, None if everything else _SHOWN
@@ -153,8 +142,7 @@ class MappingTable:
             f"{self.route}: {counted(source.size, 'tag')} become {len(set(self.defaults.values())):,}, with {self.mean_candidates:.2f} candidates each on average.",
             f"Surviving the round trip alone: {self._share(self.survivors)}.",
             *(f"  {source.spell(tag)}" for tag in self.survivors[:most]),
-            *[f"  and {len(self.survivors) - _SHOWN:,} more"]
-            * (len(self.survivors[:most]) < len(self.survivors)),
+            *[f"  and {len(self.survivors) - _SHOWN:,} more"] * (len(self.survivors[:most]) < len(self.survivors)),
         ]
         if uncovered := [row.tag for row in self.rows if not row.targets and not row.when]:
             lines += [

@@ -44,7 +44,5 @@ def _looks_at(route: Route, notation: Notation, text: str) -> tuple[bool, bool]:
 @lru_cache(maxsize=200_000)
 def _candidates(route: Route, notation: Notation, text: str, word: str, lemma: str) -> tuple[Tag, ...]:
     return tuple(
-        dict.fromkeys(
-            found for tag in notation.read_set(text) for found in route.keyed_candidates(tag, word, lemma)
-        )
+        dict.fromkeys(found for tag in notation.read_set(text) for found in route.keyed_candidates(tag, word, lemma))
     )

@@ -65,9 +65,7 @@ def diagnose(tagset: Tagset, text: str, notation: Notation | None = None) -> Dia
     if len(members := reading.members(tidy, notation.form)) > 1:
         member = next(member for member in members if not notation.read(member))
         inner = diagnose(tagset, member, notation)
-        return Diagnosis(
-            (Breach("illegal-member", f"it stands for {member} too"), *inner.breaches), inner.suggestions
-        )
+        return Diagnosis((Breach("illegal-member", f"it stands for {member} too"), *inner.breaches), inner.suggestions)
     if notation.ids is not None:
         return _diagnose_id(tidy, notation)
     return _diagnose_spelling(tagset, tidy, notation)
@@ -78,12 +76,8 @@ def _likeliest_notation(tagset: Tagset, text: str) -> Notation:
         if notation.ids is not None:
             return bool(similar(text, notation.by_id)), False
         head, *rest = _pieces(tagset, text, notation)
-        known = [
-            layout for layout in notation.legal_layouts if _tokens([head], layout, guess=False)[0].options
-        ]
-        n_known = [
-            sum(bool(token.options) for token in _tokens(rest, layout, guess=False)) for layout in known
-        ]
+        known = [layout for layout in notation.legal_layouts if _tokens([head], layout, guess=False)[0].options]
+        n_known = [sum(bool(token.options) for token in _tokens(rest, layout, guess=False)) for layout in known]
         return 2 * bool(known) + max(n_known, default=0), notation.form.opener in text
 
     return max(tagset.corpus_notations, key=fit)
@@ -99,9 +93,7 @@ def _respelt(tagset: Tagset, text: str, tidy: str, notation: Notation) -> Diagno
             flaw = Breach("notation", f"it is in the notation '{other.name}', not in '{notation.name}'")
             return Diagnosis((flaw,), (notation.write(tag),), notation.write(tag), tag)
         if tag:
-            flaw = Breach(
-                "notation", f"it is a tag in the notation '{other.name}', but not in '{notation.name}'"
-            )
+            flaw = Breach("notation", f"it is a tag in the notation '{other.name}', but not in '{notation.name}'")
             return Diagnosis((flaw,), (notation.write(tag),), None, tag)
     return None
 
@@ -151,9 +143,7 @@ def _misspelt(name: str, text: str, layout: Layout) -> _Token:
         meant = similar(name, names)
         token = _tokens([(meant[0], text)], layout)[0] if meant else _Token(text, [])
         if meant and meant[0].casefold() == name.casefold():
-            return token._replace(
-                flaw=token.flaw or Breach("letter-case", f"'{name}' is written '{meant[0]}'")
-            )
+            return token._replace(flaw=token.flaw or Breach("letter-case", f"'{name}' is written '{meant[0]}'"))
         hint = f" ({did_you_mean(name, names)})" * bool(meant)
         return token._replace(flaw=Breach("unknown-attribute", f"there is no attribute '{name}'{hint}"))
     pool = [entry for entry in pool if name in ("", entry.name)]
@@ -169,18 +159,15 @@ def _misspelt(name: str, text: str, layout: Layout) -> _Token:
     return _Token(text, options, Breach("unknown-value", f"'{text}' is not a value of {owner}{hint}"))
 
 
-def _choices(
-    tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()
-) -> Iterator[tuple[Entry | None, ...]]:
+def _choices(tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()) -> Iterator[tuple[Entry | None, ...]]:
     """Ways to give each token a feature, those that keep the order first. None is for a token left over."""
     if len(chosen) == len(tokens):
         yield chosen
         return
     taken = [entry for entry in chosen if entry]
-    free = [
-        entry for entry in tokens[len(chosen)].options if all(entry.variable != old.variable for old in taken)
-    ]
-    for entry in sorted(free, key=lambda entry: bool(taken) and entry.place < taken[-1].place) or [None]:
+    free = [entry for entry in tokens[len(chosen)].options if all(entry.variable != old.variable for old in taken)]
+    free.sort(key=lambda entry: bool(taken) and entry.place < taken[-1].place)
+    for entry in free if free and len(free) == len(tokens[len(chosen)].options) else [*free, None]:
         yield from _choices(tokens, (*chosen, entry))
 
 
@@ -193,11 +180,7 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
             for layout in notation.legal_layouts
             for token in _tokens(pieces[:1], layout, guess=guess)
             for entry in token.options
-            if (
-                within := diagram.both(
-                    layout.legal, heads.get(layout.features[entry.variable, entry.value], 0)
-                )
-            )
+            if (within := diagram.both(layout.legal, heads.get(layout.features[entry.variable, entry.value], 0)))
         ]
         if starts:
             break
@@ -207,17 +190,13 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
         for choice in islice(_choices(tokens), _MOST_READINGS):
             entries = [entry for entry in choice if entry]
             written = [layout.features[entry.variable, entry.value] for entry in entries]
-            tag = space.in_order(
-                [*written, *(feature for feature in silent if feature[0] not in dict(written))]
-            )
+            tag = space.in_order([*written, *(feature for feature in silent if feature[0] not in dict(written))])
             flaws = [token.flaw for token in tokens if token.flaw]
             for token, entry in zip(tokens, choice, strict=True):
                 if not entry and not token.flaw:
                     name = layout.features[token.options[0].variable, token.options[0].value][0]
                     flaws.append(Breach("extra-attribute", f"'{token.text}' is extra: a tag has one {name}"))
-            n_misplaced = sum(
-                left.place > right.place for left, right in zip(entries, entries[1:], strict=False)
-            )
+            n_misplaced = sum(left.place > right.place for left, right in zip(entries, entries[1:], strict=False))
             distance = nearest(space, within, tag, n_tags=1)[0][0] + 10 * (len(choice) - len(entries))
             yield _Reading(distance, n_misplaced, tag, flaws, within)
 
@@ -238,17 +217,11 @@ def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnos
     flaws += [breach for breach in broken if not (unread and breach.code == "missing-attribute")]
     if best.n_misplaced:
         entries = notation.layout(best.tag).entries
-        names = dict.fromkeys(
-            feature[0] for feature in notation.ordered(best.tag) if entries[feature].spelling
-        )
-        flaws.append(
-            Breach("order", f"its values are in the wrong order: the order is {listing(names, most=30)}")
-        )
+        names = dict.fromkeys(feature[0] for feature in notation.ordered(best.tag) if entries[feature].spelling)
+        flaws.append(Breach("order", f"its values are in the wrong order: the order is {listing(names, most=30)}"))
     if not flaws:
         spaced = text.replace(" ", "") == notation.write(best.tag).replace(" ", "")
-        flaws.append(
-            _SPACING if spaced else Breach("notation", f"it is not punctuated as '{notation.name}' asks")
-        )
+        flaws.append(_SPACING if spaced else Breach("notation", f"it is not punctuated as '{notation.name}' asks"))
     ties = dict.fromkeys(found.tag for found in readings if found.distance == best.distance)
     blamed = [name for breach in broken for name in breach.about]
     # An unfinished tag is more likely meant as a regular one than as an exception that happens to be short.

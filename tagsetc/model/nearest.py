@@ -14,9 +14,7 @@ _SLACK = 4
 _Changes = tuple[tuple[int, int], ...]
 
 
-def nearest(
-    space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3
-) -> list[tuple[int, Tag]]:
+def nearest(space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3) -> list[tuple[int, Tag]]:
     """Up to `n_tags` members of `root` with their distances, nearest first.
 
     Changing, adding or dropping a value is one step; it is a shorter one for the attributes in `blamed`.

@@ -162,7 +162,5 @@ def members(text: str, form: Form) -> list[str]:
     head, opener, body = text.removesuffix(form.closer).partition(form.opener)
     choices = [part.split(form.alternatives) for part in body.split(form.separator)]
     closer = form.closer if text.endswith(form.closer) else ""
-    spelt = [
-        head + opener + form.separator.join(row) + closer for row in islice(product(*choices), LARGEST_SET)
-    ]
+    spelt = [head + opener + form.separator.join(row) + closer for row in islice(product(*choices), LARGEST_SET)]
     return spelt if len(set(spelt)) == len(spelt) < LARGEST_SET else [text]

@@ -89,9 +89,7 @@ class Entry(NamedTuple):
     @property
     def example_words(self) -> list[str]:
         """An example is a word, or a phrase with the word in square brackets."""
-        return [
-            match[1] if (match := re.search(r"\[(.+?)\]", example)) else example for example in self.examples
-        ]
+        return [match[1] if (match := re.search(r"\[(.+?)\]", example)) else example for example in self.examples]
 
 
 class Row(NamedTuple):

@@ -109,9 +109,7 @@ class Space:
         allowed = [list(cube[at]) if at in cube else range(len(edges)) for at, edges in enumerate(self.edges)]
         return map(self.tag, paths(self.diagram.nodes, node, allowed))
 
-    def transfer(
-        self, root: Node, origin: "Space", renamed: Mapping[tuple[str, str], tuple[str, str]]
-    ) -> Node:
+    def transfer(self, root: Node, origin: "Space", renamed: Mapping[tuple[str, str], tuple[str, str]]) -> Node:
         """A set of `origin` as a set of this space, where `renamed` gives each feature's counterpart.
 
         Features that are no counterpart are left free, and those that have none are taken to be absent.
@@ -174,6 +172,4 @@ class Space:
             if self.diagram.count(node, variable) <= _SHARED_TAIL:
                 yield from map(start.__add__, tail(node, variable))
             else:
-                pending += [(start + edge, child, variable + 1) for edge, child in branches(node, variable)][
-                    ::-1
-                ]
+                pending += [(start + edge, child, variable + 1) for edge, child in branches(node, variable)][::-1]

@@ -126,9 +126,7 @@ class Tagset:
     def _listed(self, node: Node) -> Iterator[Tag]:
         named = dict.fromkeys(tag for tag, entry in self.entries.items() if entry.id)
         yield from (tag for tag in named if self.space.contains(node, tag))
-        yield from (
-            (tag for tag in self.space.tags(node) if tag not in named) if named else self.space.tags(node)
-        )
+        yield from ((tag for tag in self.space.tags(node) if tag not in named) if named else self.space.tags(node))
 
     @cached_property
     def parts_of_speech(self) -> Sequence[tuple[tuple[str, str], Node]]:

@@ -104,7 +104,5 @@ def assemble(title: str, pages: Sequence[Page], extras: Mapping[str, bytes]) -> 
             for name, path in built.items()
             if not name.startswith(_UNUSED) and not name.endswith(".map")
         }
-    assets = {
-        f"assets/{asset.name}": asset.read_bytes() for asset in files("tagsetc").joinpath("assets").iterdir()
-    }
+    assets = {f"assets/{asset.name}": asset.read_bytes() for asset in files("tagsetc").joinpath("assets").iterdir()}
     return {**site, **assets, **extras, ".nojekyll": b""}

@@ -69,16 +69,12 @@ def _rule_link(manual: Manual, rule: rules.Rule) -> Markup:
 
 
 def _example(text: str) -> Markup:
-    before, word, after = (
-        match.groups() if (match := re.fullmatch(r"(.*?)\[(.+?)\](.*)", text)) else ("", text, "")
-    )
+    before, word, after = match.groups() if (match := re.fullmatch(r"(.*?)\[(.+?)\](.*)", text)) else ("", text, "")
     return Markup("<i>{}<b>{}</b>{}</i>").format(before, word, after)
 
 
 def _source_html(text: str, number: int) -> Markup:
-    return Markup(
-        highlight(text, TagsetLexer(stripnl=False), HtmlFormatter(linespans=f"L{number}", wrapcode=True))
-    )
+    return Markup(highlight(text, TagsetLexer(stripnl=False), HtmlFormatter(linespans=f"L{number}", wrapcode=True)))
 
 
 def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str]) -> Iterator[Page]:
@@ -128,11 +124,7 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         yield page("tags", f"tags-{part.slug}", f"Tags of {part.title}", None, part=part)
     used = tagset.space.used_values(tagset.inventory)
     for name, attribute in tagset.attributes.items():
-        own = [
-            rule
-            for rule in tagset.rules
-            if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))
-        ]
+        own = [rule for rule in tagset.rules if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))]
         section = "Attributes" if name in used else None
         yield page(
             "attribute",
@@ -146,9 +138,7 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
     yield page("rules", "rules", "Rules", "")
     if manual.usage.n_tokens:
         yield page("words", "words", "Ambiguous words", "")
-    for table, slug in zip(
-        manual.tables, slugs([table.route.target.name for table in manual.tables]), strict=True
-    ):
+    for table, slug in zip(manual.tables, slugs([table.route.target.name for table in manual.tables]), strict=True):
         yield page("mapping", f"mapping-{slug}", f"To {table.route.target.name}", "Mappings", table=table)
     yield page(
         "source",

@@ -12,18 +12,14 @@ _MOST_WORDS = 50_000
 def explorer_script(manual: Manual) -> str:
     """A script rather than JSON, because a page that is opened from disk may not fetch a file."""
     tagset, space, notation = manual.tagset, manual.tagset.space, manual.tagset.notation()
-    numbers, nodes = space.diagram.extract(
-        [tagset.inventory, *(layout.legal for layout in notation.legal_layouts)]
-    )
+    numbers, nodes = space.diagram.extract([tagset.inventory, *(layout.legal for layout in notation.legal_layouts)])
     indices = {tag: index for index, tag in enumerate(manual.spellings)}
     words: dict[str, dict[int, int]] = {
         word: dict.fromkeys((indices[tag] for tag in tags if tag in indices), 0)
         for word, tags in tagset.example_tags.items()
     }
     for word, tags in sorted(manual.usage.tags.items(), key=lambda item: -item[1].total())[:_MOST_WORDS]:
-        words[word] = words.get(word, {}) | {
-            indices[tag]: count for tag, count in tags.items() if tag in indices
-        }
+        words[word] = words.get(word, {}) | {indices[tag]: count for tag, count in tags.items() if tag in indices}
     data = {
         "isComplete": manual.is_complete,
         "root": numbers[tagset.inventory],
@@ -39,9 +35,7 @@ def explorer_script(manual: Manual) -> str:
             for name, attribute in tagset.attributes.items()
         ],
         "form": notation.form._asdict(),
-        "layouts": [
-            [numbers[layout.legal], sorted(layout.entries.values())] for layout in notation.legal_layouts
-        ],
+        "layouts": [[numbers[layout.legal], sorted(layout.entries.values())] for layout in notation.legal_layouts],
         "tags": [
             [
                 list(dict.fromkeys(other.write(tag) for other in tagset.notations.values())),

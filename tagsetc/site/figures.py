@@ -69,9 +69,7 @@ def definition_figure(manual: Manual, parts: Sequence[Part]) -> Figure:
 
 def declarations_of(manual: Manual, part: Part) -> list[Declaration]:
     diagram = manual.tagset.space.diagram
-    return [
-        rule for rule in manual.tagset.of_kind(Declaration) if diagram.intersects(rule.applies, part.node)
-    ]
+    return [rule for rule in manual.tagset.of_kind(Declaration) if diagram.intersects(rule.applies, part.node)]
 
 
 def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]]]:
@@ -81,16 +79,10 @@ def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]
 
     def chips(rule: Declaration) -> list[Chip]:
         names = (name for name in rule.attributes if name != part.feature[0] and name in used)
-        return [
-            Chip(name + "?" * (name in rule.optional), manual.attribute_url(name), "attribute")
-            for name in names
-        ]
+        return [Chip(name + "?" * (name in rule.optional), manual.attribute_url(name), "attribute") for name in names]
 
     pending = declarations_of(manual, part)
-    tests = {
-        rule: [f for f in rule.condition if space.diagram.without(regular, space.holds(f))]
-        for rule in pending
-    }
+    tests = {rule: [f for f in rule.condition if space.diagram.without(regular, space.holds(f))] for rule in pending}
     general = [rule for rule in pending if not tests[rule]]
     yield (
         0,
@@ -101,11 +93,7 @@ def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]
     )
 
     def below(known: set[str], depth: int) -> Iterator[tuple[int, Sequence[Chip]]]:
-        ready = [
-            rule
-            for rule in pending
-            if tests[rule] and all(feature.attribute in known for feature in tests[rule])
-        ]
+        ready = [rule for rule in pending if tests[rule] and all(feature.attribute in known for feature in tests[rule])]
         pending[:] = [rule for rule in pending if rule not in ready]
         for rule in ready:
             yield (

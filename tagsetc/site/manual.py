@@ -72,11 +72,7 @@ class Manual:
     @cached_property
     def spellings(self) -> dict[Tag, str]:
         attested = (tag for tag, _ in self.usage.counts.most_common())
-        tags = (
-            self.tagset.tags()
-            if self.is_complete
-            else islice([*self.tagset.entries, *attested], limits.SITE_TAGS)
-        )
+        tags = self.tagset.tags() if self.is_complete else islice([*self.tagset.entries, *attested], limits.SITE_TAGS)
         return {tag: self.tagset.spell(tag) for tag in tags}
 
     @cached_property
@@ -100,9 +96,7 @@ class Manual:
                 members.get(head, []),
                 slug,
             )
-            for (head, node), spelling, slug in zip(
-                tagset.parts_of_speech, spellings, slugs(spellings), strict=True
-            )
+            for (head, node), spelling, slug in zip(tagset.parts_of_speech, spellings, slugs(spellings), strict=True)
         }
 
     @cached_property
@@ -142,6 +136,4 @@ class Manual:
 
     def frequency(self, *features: tuple[str, str]) -> int:
         """How many tokens have one of `features`."""
-        return sum(
-            count for tag, count in self.usage.counts.items() if any(feature in tag for feature in features)
-        )
+        return sum(count for tag, count in self.usage.counts.items() if any(feature in tag for feature in features))

@@ -42,16 +42,12 @@ def paradigms(tagset: Tagset, head: tuple[str, str], tags: Sequence[Tag]) -> Ite
     single = [group[0] for key, group in groups.items() if len(group) == 1 and not isinstance(key, str)]
     for key, group in [*groups.items(), (None, single)]:
         if len(group) > 1 or (group and not isinstance(key, tuple)):
-            yield _paradigm(
-                tagset, key if isinstance(key, str) else "", {tag: features[tag] for tag in group}
-            )
+            yield _paradigm(tagset, key if isinstance(key, str) else "", {tag: features[tag] for tag in group})
 
 
 def _paradigm(tagset: Tagset, family: str, features: dict[Tag, dict[str, str]]) -> Paradigm:
     names = dict.fromkeys(name for own in sorted(features.values(), key=len, reverse=True) for name in own)
-    ranks = {
-        name: {value: rank for rank, value in enumerate(tagset.attributes[name].values)} for name in names
-    }
+    ranks = {name: {value: rank for rank, value in enumerate(tagset.attributes[name].values)} for name in names}
     seen = {
         name: sorted(
             {own.get(name, "") for own in features.values()},
@@ -69,9 +65,7 @@ def _paradigm(tagset: Tagset, family: str, features: dict[Tag, dict[str, str]]) 
 
     # An attribute goes across the top only if that fills most of the cells.
     dense = [
-        name
-        for name in varying
-        if len(seen[name]) <= _WIDEST and n_rows(name) * len(seen[name]) <= 1.6 * len(features)
+        name for name in varying if len(seen[name]) <= _WIDEST and n_rows(name) * len(seen[name]) <= 1.6 * len(features)
     ]
     across = min(reversed(dense), key=n_rows, default="")
     columns = seen[across] if across else [""]
@@ -79,6 +73,4 @@ def _paradigm(tagset: Tagset, family: str, features: dict[Tag, dict[str, str]]) 
     for tag, own in features.items():
         cells.setdefault(stub(own, across), [None] * len(columns))[columns.index(own.get(across, ""))] = tag
     shared = [(name, seen[name][0]) for name in names if name not in varying]
-    return Paradigm(
-        family, shared, [name for name in varying if name != across], across, columns, list(cells.items())
-    )
+    return Paradigm(family, shared, [name for name in varying if name != across], across, columns, list(cells.items()))

@@ -76,8 +76,7 @@ class Prose:
         if not paths:
             raise TagsetcError(f"{folder} is not a folder with Markdown (.md) files")
         names = {
-            path.name: f"guide-{slug}"
-            for path, slug in zip(paths, slugs([path.stem for path in paths]), strict=True)
+            path.name: f"guide-{slug}" for path, slug in zip(paths, slugs([path.stem for path in paths]), strict=True)
         }
         parsed = [(source := read_source(path), self._parser.parse(source.text)) for path in paths]
         if mistakes := [found for source, tokens in parsed for found in self._mistakes(source, tokens)]:
@@ -93,9 +92,7 @@ class Prose:
                 at = start
                 if not self._url(text) and text not in self.manual.tagset and self._looks_like_tag(text):
                     diagnosis = diagnose(self.manual.tagset, text)
-                    hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}; " * bool(
-                        diagnosis.suggestions
-                    )
+                    hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}; " * bool(diagnosis.suggestions)
                     hint += "to show a wrong tag on purpose, put * before it"
                     yield Diagnostic(
                         "illegal-tag",

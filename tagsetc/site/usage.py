@@ -40,9 +40,7 @@ class Usage:
 
     def ambiguous(self, most: int) -> list[str]:
         """The words that most often have another tag than their commonest."""
-        doubts = {
-            word: tags.total() - max(tags.values()) for word, tags in self.tags.items() if len(tags) > 1
-        }
+        doubts = {word: tags.total() - max(tags.values()) for word, tags in self.tags.items() if len(tags) > 1}
         return sorted(sorted(doubts, key=lambda word: -doubts[word])[:most])
 
 
@@ -50,17 +48,13 @@ def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions |
     if not (paths := list(paths)):
         return Usage()
     text = read_sentences(paths, tagset, options)
-    pairs = paired(
-        text.tags.map(tagset.notation(text.roles.notation or None).read_set), text.words.map(str.lower)
-    )
+    pairs = paired(text.tags.map(tagset.notation(text.roles.notation or None).read_set), text.words.map(str.lower))
     # The example of a word is the sentence nearest to a length that is easy to read.
     order = np.argsort(abs(np.diff(text.bounds) - _IDEAL_LENGTH)[text.sentence_numbers], kind="stable")
     _, firsts, counts = np.unique(pairs.codes[order], return_index=True, return_counts=True)
     n_legal = int(pairs.array(lambda pair: bool(pair[0])).sum())
     if not n_legal or n_legal * 2 < text.is_tagged.sum():
-        raise InputError(
-            f"most tags of the corpus are not tags of {tagset.name}; 'tagsetc validate' says why"
-        )
+        raise InputError(f"most tags of the corpus are not tags of {tagset.name}; 'tagsetc validate' says why")
     usage = Usage(n_legal, len(text) - n_legal, text=text)
     for row, count in zip(order[firsts].tolist(), counts.tolist(), strict=True):
         tags, word = pairs[row]

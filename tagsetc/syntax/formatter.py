@@ -42,18 +42,14 @@ def format_source(source: Source) -> str:
     laid: dict[int, _Laid] = {}
     for group in lines.statement_lines(all_lines):
         layout = _table(group) if lines.is_table(group) else _statement(group)
-        laid |= {
-            line.start: one._replace(comment=line.comment) for line, one in zip(group, layout, strict=True)
-        }
+        laid |= {line.start: one._replace(comment=line.comment) for line, one in zip(group, layout, strict=True)}
     # A comment on its own line is indented, and aligned across, like the code that follows it.
     ordered, following = [], _Laid(None, 0, [])
     for line in reversed(all_lines):
         following = laid.get(line.start, following)
         group_of = following.group if following.indent else None
         ordered.append(laid.get(line.start) or _Laid(group_of, following.indent, [], line.comment))
-    texts = [
-        text for _, run in groupby(ordered[::-1], key=lambda one: one.group) for text in _aligned(list(run))
-    ]
+    texts = [text for _, run in groupby(ordered[::-1], key=lambda one: one.group) for text in _aligned(list(run))]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip("\n") + "\n"
 
 
@@ -87,9 +83,7 @@ def _statement(group: Sequence[lines.Line]) -> Iterator[_Laid]:
             cuts = [kinds.index("GLOSS")] if kinds.count("GLOSS") == 1 else []
             yield _Laid(group[0].start, 1 + depth - (kinds[0] == "RPAR"), _cut(tokens, cuts))
         elif kinds[0] == "T_LABEL" and len(group) == 1:
-            yield _Laid(
-                "T", 0, _cut(tokens, [index - 1 for index, kind in enumerate(kinds) if kind == "COLON"])
-            )
+            yield _Laid("T", 0, _cut(tokens, [index - 1 for index, kind in enumerate(kinds) if kind == "COLON"]))
         else:
             yield _Laid(None, 0, [_joined(tokens)])
         depth += kinds.count("LPAR") - kinds.count("RPAR")

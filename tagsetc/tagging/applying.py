@@ -68,9 +68,7 @@ class _Settings:
 
 
 @lru_cache(maxsize=2)
-def _opened(
-    path: str, _modified: int, commands: tuple[str, ...], encoders: tuple[str, ...], timeout: float
-) -> Model:
+def _opened(path: str, _modified: int, commands: tuple[str, ...], encoders: tuple[str, ...], timeout: float) -> Model:
     return load_model(path, commands=commands, encoders=encoders, timeout=timeout)
 
 
@@ -106,9 +104,7 @@ def tag(
     """
     remarks, options = remarks or Remarks(), options or ReadOptions()
     if isinstance(model, Model):
-        handle: Model | tuple[str, int] = load_model(
-            model, commands=commands, encoders=encoders, timeout=timeout
-        )
+        handle: Model | tuple[str, int] = load_model(model, commands=commands, encoders=encoders, timeout=timeout)
     else:
         refuse_overwriting(output, [model])
         handle = os.path.abspath(model), os.stat(model).st_mtime_ns  # noqa: PTH100, PTH116
@@ -147,18 +143,12 @@ def _plan(settings: _Settings, batch: Batch) -> _Plan:
         is_taken = (
             is_table
             and not options.column
-            and (
-                usual == batch.fields.word
-                or batch.fields.tags.get(usual) != 0
-                or bool(sample_of(batch, usual))
-            )
+            and (usual == batch.fields.word or batch.fields.tags.get(usual) != 0 or bool(sample_of(batch, usual)))
         )
         word = roles.word if options.word_column or not is_taken else batch.fields.word
         roles = replace(roles, word=word, tag="" if is_taken else usual, notation=notation.name)
     is_raw = (
-        needs_tokenising(batch)
-        if settings.tokenise is None
-        else settings.tokenise and batch.fields.format == "text"
+        needs_tokenising(batch) if settings.tokenise is None else settings.tokenise and batch.fields.format == "text"
     )
     return _Plan(settings, roles, format_to_write(batch, settings.to, settings.output), is_raw)
 
@@ -177,9 +167,7 @@ def _tagged(batch: Batch, plan: _Plan) -> tuple[bytes, bool, Tagging]:
     if settings.keep:
         tags, lemmas = _unless(sentences.tags, tags), lemmas and _unless(sentences.lemmas, lemmas)
     notes = notes_on(model, text, decisions, settings.remarks, roles.notation)
-    result = Tagging(
-        len(text), int(model.is_unknown(text).sum()), int(sentences.is_tagged.sum()), plan.is_raw
-    )
+    result = Tagging(len(text), int(model.is_unknown(text).sum()), int(sentences.is_tagged.sum()), plan.is_raw)
     if plan.format:
         return (
             written(
@@ -218,20 +206,14 @@ def _unless(own: Column[str], predicted: Column[str]) -> Column[str]:
 
 def _given(model: Model, sentences: Sentences, notation: str) -> Indices:
     tagset = model.tagset
-    for row in sentences.tags.where(lambda text: text and not tagset.notation(notation).read_set(text))[
-        :1
-    ].tolist():
+    for row in sentences.tags.where(lambda text: text and not tagset.notation(notation).read_set(text))[:1].tolist():
         raise InputError(
             f"{sentences.place(row)}: {sentences.tags[row]} is not a tag of {tagset.name}, so it cannot be kept; 'tagsetc validate' says why"
         )
-    return sentences.tags.array(
-        lambda text: model.labels.numbers.get(respelt(tagset, notation, None, text), -1)
-    )
+    return sentences.tags.array(lambda text: model.labels.numbers.get(respelt(tagset, notation, None, text), -1))
 
 
-def notes_on(
-    model: Model, text: Text, decisions: Decisions, remarks: Remarks, notation: str
-) -> dict[str, Column[str]]:
+def notes_on(model: Model, text: Text, decisions: Decisions, remarks: Remarks, notation: str) -> dict[str, Column[str]]:
     notes, (labels, chances) = {}, decisions
     if chances is not None:
         shares = np.rint(np.clip(chances, 0, 1) * 100).astype(np.int64)
@@ -243,9 +225,7 @@ def notes_on(
             )
             notes[f"Alternative{rank}"] = own
             notes |= (
-                {f"Confidence{rank}": Column(["", *_PERCENTAGES[1:]], shares[:, rank])}
-                if remarks.confidence
-                else {}
+                {f"Confidence{rank}": Column(["", *_PERCENTAGES[1:]], shares[:, rank])} if remarks.confidence else {}
             )
     return notes | (
         {"Unknown": Column(["", "Yes"], model.is_unknown(text).astype(np.int64))} if remarks.unknown else {}
@@ -258,11 +238,7 @@ def _changes(
     rows, roles, tagset = batch.text_rows(), plan.roles, plan.settings.model.tagset
     changes, added = [], {}
     for name, notation in [(roles.tag, roles.notation), *roles.twins] if roles.tag else ():
-        own = (
-            tags
-            if notation == roles.notation
-            else tags.map(partial(respelt, tagset, roles.notation, notation))
-        )
+        own = tags if notation == roles.notation else tags.map(partial(respelt, tagset, roles.notation, notation))
         changes.append(Change(name, rows, own, repeats_in(tagset.notation(notation))))
     added |= {} if roles.tag else {"tag": tags}
     if lemmas and roles.lemma:

@@ -50,10 +50,21 @@ class Chain:
 
     def is_sound(self) -> bool:
         n_labels, heads = self.n_labels, -self.places[self.places < 0]
-        shapes = (self.factors.shape, self.projection.shape[1:], self.full.shape[1:], self.entries.shape[1:], len(self.places))
-        if shapes != ((n_labels, n_labels), (n_labels,), (_padded(n_labels),), (2,), len(self.table)) or not 0 < self.n_usual <= n_labels:
+        shapes = (
+            self.factors.shape,
+            self.projection.shape[1:],
+            self.full.shape[1:],
+            self.entries.shape[1:],
+            len(self.places),
+        )
+        if (
+            shapes != ((n_labels, n_labels), (n_labels,), (_padded(n_labels),), (2,), len(self.table))
+            or not 0 < self.n_usual <= n_labels
+        ):
             return False
-        fits = within(self.places, len(self.full), 1 - len(self.entries)) and within(self.entries[:, 0], _padded(n_labels))
+        fits = within(self.places, len(self.full), 1 - len(self.entries)) and within(
+            self.entries[:, 0], _padded(n_labels)
+        )
         return fits and within(heads + self.entries[heads, 0], len(self.entries))
 
     @staticmethod
@@ -107,7 +118,9 @@ class Chain:
         given, biases = np.full(len(text), -1) if given is None else given, biases or _no_biases(text)
         widths = np.where((biases[0][:, self.n_usual :] > 0).any(1), _padded(self.n_labels), _padded(self.n_usual))
         features = Features.of(text, streams, self.table).arrays
-        return linear.decode(text.bounds, features, self.weights, extra, self.factors, biases, widths, given, margin, n_best)
+        return linear.decode(
+            text.bounds, features, self.weights, extra, self.factors, biases, widths, given, margin, n_best
+        )
 
 
 def _padded(n_labels: int) -> int:

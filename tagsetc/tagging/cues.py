@@ -27,9 +27,7 @@ def streams_of(text: Text, evidence: Sequence[Evidence]) -> list[Stream]:
         codes, keys = _compact(one.column)
         streams.append(Stream(one.name, codes, keys))
         if one.role in ("tag", "class"):
-            streams += [
-                Stream(one.name, codes, keys[:, : 1 + (one.role == "tag")], offset) for offset in (-1, 1)
-            ]
+            streams += [Stream(one.name, codes, keys[:, : 1 + (one.role == "tag")], offset) for offset in (-1, 1)]
         if one.role == "tag":
             decisions.append(keys[codes, _WHOLE])
             combined += _tag_combinations(text, one, decisions[-1], keys[codes, _HEADS])
@@ -37,19 +35,13 @@ def streams_of(text: Text, evidence: Sequence[Evidence]) -> list[Stream]:
             of_type = np.zeros(len(text.types), np.int64)
             of_type[text.codes] = codes
             details = [one.detail, *(mixed(one.detail, keys[of_type, kind]) for kind in (_HEADS, _FIRST))]
-            own.append(
-                np.stack([mixed(f"{one.name} {number}", detail) for number, detail in enumerate(details)], 1)
-            )
+            own.append(np.stack([mixed(f"{one.name} {number}", detail) for number, detail in enumerate(details)], 1))
             if one.role == "class":
                 combined.append(mixed(f"{one.name} at the start", details[1][text.codes]) * text.is_first)
     if decisions[1:]:
         combined.append(mixed("all decisions", *decisions))
     identity = Stream("identity", text.codes, columns_of(word=text.types.keys, lower=text.types.lower.keys))
-    return [
-        identity,
-        Stream("spelling", text.codes, np.hstack(own)),
-        *streams,
-        token_stream("combined", *combined)]
+    return [identity, Stream("spelling", text.codes, np.hstack(own)), *streams, token_stream("combined", *combined)]
 
 
 def _spelling(text: Text) -> Keys:

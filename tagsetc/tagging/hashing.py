@@ -150,14 +150,8 @@ class Counts:
     counts: Floats
 
     def is_sound(self) -> bool:
-        is_cut = (
-            len(self.starts) == len(self.table) + 1
-            and self.starts[0] == 0
-            and (np.diff(self.starts) > 0).all()
-        )
-        return bool(
-            is_cut and self.starts[-1] == len(self.classes) == len(self.counts) and (self.classes >= 0).all()
-        )
+        is_cut = len(self.starts) == len(self.table) + 1 and self.starts[0] == 0 and (np.diff(self.starts) > 0).all()
+        return bool(is_cut and self.starts[-1] == len(self.classes) == len(self.counts) and (self.classes >= 0).all())
 
     @staticmethod
     def of(keys: Keys, classes: Indices) -> "Counts":
@@ -200,9 +194,7 @@ class Counts:
         is_there = (rows >= 0) & (at < self.starts[rows + 1])
         if not len(self.classes):
             return np.full(at.shape, -1), np.zeros(at.shape, np.float32)
-        return np.where(is_there, self.classes.take(at, mode="clip"), -1), self.counts.take(
-            at, mode="clip"
-        ) * is_there
+        return np.where(is_there, self.classes.take(at, mode="clip"), -1), self.counts.take(at, mode="clip") * is_there
 
 
 @kernel
@@ -263,9 +255,7 @@ class Spellings:
     def endings(self, shortest: int) -> Indices:
         """The positions at which a proper ending of at least `shortest` characters starts."""
         positions = np.arange(len(self.characters))
-        return np.flatnonzero(
-            (positions > self.starts[self.owners]) & (positions + shortest <= self.ends[self.owners])
-        )
+        return np.flatnonzero((positions > self.starts[self.owners]) & (positions + shortest <= self.ends[self.owners]))
 
     def _classified(self, classify: Callable[[str], str]) -> NDArray[np.uint32]:
         table = np.zeros(int(self.characters.max(initial=0)) + 1, np.uint32)
@@ -278,9 +268,7 @@ class Spellings:
     def kinds(self) -> NDArray[np.uint32]:
         """Each character as `X` (upper case), `x` (another letter) or `9`; any other stays itself."""
         return self._classified(
-            lambda one: (
-                "X" if one.isupper() else "x" if category(one)[0] in "LM" else "9" if one.isdigit() else one
-            )
+            lambda one: "X" if one.isupper() else "x" if category(one)[0] in "LM" else "9" if one.isdigit() else one
         )
 
     @cached_property
@@ -298,9 +286,7 @@ class Spellings:
     @cached_property
     def shapes(self) -> Keys:
         """The kinds of each word's characters, with runs made one: `Xx-9`."""
-        kinds = (
-            self.kinds[np.diff(self.kinds, prepend=np.uint32(0)) != 0] if self.lengths.all() else self.kinds
-        )
+        kinds = self.kinds[np.diff(self.kinds, prepend=np.uint32(0)) != 0] if self.lengths.all() else self.kinds
         ends = np.flatnonzero(kinds == 0)[: len(self)]
         starts = np.append(0, ends + 1)[:-1]
         return _polynomials(kinds, starts, ends)[1][starts]

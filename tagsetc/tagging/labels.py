@@ -19,7 +19,7 @@ from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.text import Text
 
 _BARRED = -1000.0
-_EXAMPLE = 4.0
+_EXAMPLE = 8.0
 _CANDIDATE = 1.5
 
 
@@ -62,9 +62,7 @@ class Labels:
             for amount, (_, value) in zip(amounts, pairs.values, strict=True):
                 amount[[self.numbers[name] for name in value.split(MEMBER) if name in self.numbers]] += _CANDIDATE
             rows = Column(range(len(amounts)), pairs.codes)
-        return np.vstack([0 * amounts[:1], amounts]), ((np.arange(len(amounts)) + 1) * amounts.any(1))[
-            rows.codes
-        ]
+        return np.vstack([0 * amounts[:1], amounts]), ((np.arange(len(amounts)) + 1) * amounts.any(1))[rows.codes]
 
     def admitted(self, text: Text, labels: Indices, fallback: Indices) -> Indices:
         """`labels`, except where a closed class bars one: there the first of `fallback` that is not barred."""
@@ -121,10 +119,7 @@ def _members(
 ) -> set[str]:
     """A class of lemmas admits the lemmas themselves, and the forms that the sample or the spec has for its tags."""
     shown = (
-        word
-        for tag, is_in in zip(parsed, closed, strict=True)
-        if is_in
-        for word in tagset.entry(tag).example_words
+        word for tag, is_in in zip(parsed, closed, strict=True) if is_in for word in tagset.entry(tag).example_words
     )
     forms = [*text.words.take(closed[tags.codes]).counts(), *shown] if rule.field == "lemma" else []
     return {fold(word) for word in (*rule.members, *forms)} | {word.lower() for word in rule.members}

@@ -232,9 +232,7 @@ def train_epoch(
             for j in range(sizes[at]):
                 # Tags are pruned without their context, so the scores must be fairly good without it too.
                 error = (
-                    (1 - _LOCAL_SHARE) * marginals[at, j]
-                    + _LOCAL_SHARE * emissions[at, j] / alone
-                    - (j == golds[at])
+                    (1 - _LOCAL_SHARE) * marginals[at, j] + _LOCAL_SHARE * emissions[at, j] / alone - (j == golds[at])
                 )
                 for unit in parts[1][
                     parts[0][tags[at, j]] : parts[0][tags[at, j] + 1] if abs(error) > _NEGLIGIBLE else 0
@@ -262,9 +260,7 @@ def train_epoch(
                     if error != 0:
                         squares[entry] += error * error
                         weights[entry] -= (
-                            rate
-                            * (error + np.float32(_DECAY) * abs(error) * weights[entry])
-                            / np.sqrt(squares[entry])
+                            rate * (error + np.float32(_DECAY) * abs(error) * weights[entry]) / np.sqrt(squares[entry])
                         )
             for unit in touched[:n_kept]:
                 projection_squares[unit] += slope[unit] * slope[unit]
@@ -284,7 +280,12 @@ def _add_lanes(_: object, target: Any, start: Any, source: Any, offset: Any) -> 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         vector = ir.VectorType(ir.IntType(16), LANES).as_pointer()
         to, added = (
-            builder.bitcast(builder.gep(context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]), vector)
+            builder.bitcast(
+                builder.gep(
+                    context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]
+                ),
+                vector,
+            )
             for at in (0, 2)
         )
         builder.store(builder.add(builder.load(to, align=2), builder.load(added, align=2)), to, align=2)
@@ -312,7 +313,9 @@ def _add_bundle(scores: Packed, width: int, bundle: int, bundles: Bundles, weigh
 
 
 @inner_kernel
-def _token_scores(scores: Packed, width: int, token: int, bundles: Bundles, weights: Weights, slots: Numbers, sums: Packed) -> None:
+def _token_scores(
+    scores: Packed, width: int, token: int, bundles: Bundles, weights: Weights, slots: Numbers, sums: Packed
+) -> None:
     for label in range(np.uint64(len(scores))):
         scores[label] = 0
     for stream in range(np.uint64(bundles[0].shape[1])):
@@ -398,7 +401,11 @@ def decode(
     It has the tag `given`, unless that is -1.
     """
     slots, sums = _summed(bundles, weights, widths[0])
-    longest, packed, scores = np.diff(bounds).max(), np.zeros(weights[0].shape[1], np.int16), np.zeros(len(factors), np.float32)
+    longest, packed, scores = (
+        np.diff(bounds).max(),
+        np.zeros(weights[0].shape[1], np.int16),
+        np.zeros(len(factors), np.float32),
+    )
     tags, sizes = np.zeros((longest, WIDTH), np.int32), np.zeros(longest, np.int32)
     emissions, forward, marginals = np.zeros((3, longest, WIDTH), np.float32)
     steps = np.zeros((longest, WIDTH, WIDTH), np.float32)
@@ -406,7 +413,25 @@ def decode(
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
         own = sizes[: end - first]
-        _lattice(first, margin, bundles, weights, slots, sums, extra, factors, biases, widths, given, packed, scores, own, tags, emissions, steps)
+        _lattice(
+            first,
+            margin,
+            bundles,
+            weights,
+            slots,
+            sums,
+            extra,
+            factors,
+            biases,
+            widths,
+            given,
+            packed,
+            scores,
+            own,
+            tags,
+            emissions,
+            steps,
+        )
         _marginals(own, emissions, steps, forward, marginals)
         _rank(own, tags, marginals, best[first:end], chances[first:end])
     return best, chances

@@ -16,6 +16,7 @@ from tagsetc.diagnostics import Source
 from tagsetc.errors import TagsetcError
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import PathLike
+from tagsetc.tagging.calibration import calibrated
 from tagsetc.tagging.combiners import Combination
 from tagsetc.tagging.hashing import Floats, Table
 from tagsetc.tagging.labels import Labels
@@ -97,15 +98,13 @@ class Model:
         if not len(text):
             return Decisions(np.zeros((0, n_best), np.int64), np.zeros((0, n_best), np.float32))
         if self.panel.has_encoder and len(chunks := text.chunks(_ENCODED_AT_ONCE)) > 1:
-            parts = [
-                self._decide(text.take(rows), n_best, None if given is None else given[rows])
-                for rows in chunks
-            ]
+            parts = [self._decide(text.take(rows), n_best, None if given is None else given[rows]) for rows in chunks]
             return Decisions(*map(np.concatenate, zip(*parts, strict=True)))
         return self._decide(text, n_best, given)
 
     def _decide(self, text: Text, n_best: int, given: Indices | None) -> Decisions:
-        return Decisions(*self.decider.decide(text, self.panel.evidence(text), self.labels, n_best, given))
+        labels, chances = self.decider.decide(text, self.panel.evidence(text), self.labels, n_best, given)
+        return Decisions(labels, None if chances is None else calibrated(chances, self.n_tokens))
 
     def lemmas(self, text: Text, labels: Indices) -> Column[str] | None:
         return self.lemmatiser.lemmatise(text, labels) if self.lemmatiser and len(text) else None
@@ -141,9 +140,7 @@ def load_model(
     model = path if isinstance(path, Model) else restore(path, Model)
     if model is path and not (commands or encoders):
         return model
-    return replace(
-        model, panel=model.panel.connected([split_spec(line)[0] for line in commands], encoders, timeout)
-    )
+    return replace(model, panel=model.panel.connected([split_spec(line)[0] for line in commands], encoders, timeout))
 
 
 def require_probabilities(model: Model, purpose: str) -> None:

@@ -78,21 +78,15 @@ def select(
     is_open = np.zeros(pool.n_sentences, bool)
     is_open[np.unique(text.sentence_keys, return_index=True)[1]] = True
     rows = pool.rows_of(
-        most_informative(
-            text, 1 - chances[:, 0], n_tokens, is_open & (model.sentences.find(text.sentence_keys) < 0)
-        )
+        most_informative(text, 1 - chances[:, 0], n_tokens, is_open & (model.sentences.find(text.sentence_keys) < 0))
     )
     chosen, part = pool.take(rows), text.take(rows)
     notes = notes_on(model, part, Decisions(labels[rows], chances[rows]), remarks, model.notation)
     notes = {
-        name: column
-        for name, column in notes.items()
-        if name == "Confidence" or not name.startswith("Confidence")
+        name: column for name, column in notes.items() if name == "Confidence" or not name.startswith("Confidence")
     }
     notes |= chosen.extras | {
-        "Source": intern(
-            str(chosen.place(row, 0)) * first for row, first in enumerate(chosen.is_first.tolist())
-        )
+        "Source": intern(str(chosen.place(row, 0)) * first for row, first in enumerate(chosen.is_first.tolist()))
     }
     tokens = as_tokens(
         model,

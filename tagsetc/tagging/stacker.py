@@ -100,7 +100,5 @@ def _out_of_fold(text: Text, tags: Column[str]) -> list[Evidence]:
         for (held, _), version in zip(folds, versions, strict=True):
             assert version.detail is not None
             detail[text.codes[held]] = version.detail[text.codes[held]]
-        merged.append(
-            versions[0]._replace(column=joined([version.column for version in versions]), detail=detail)
-        )
+        merged.append(versions[0]._replace(column=joined([version.column for version in versions]), detail=detail))
     return merged

@@ -70,9 +70,7 @@ def restore(path: PathLike, expected: type[C]) -> C:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.filelist) > limits.MODEL_BYTES:
-                raise LimitError(
-                    f"{path} unpacks to more than the limit for a model, {limits.MODEL_BYTES:,} bytes"
-                )
+                raise LimitError(f"{path} unpacks to more than the limit for a model, {limits.MODEL_BYTES:,} bytes")
             manifest = json.loads(archive.read(_MANIFEST))
             component = _built(manifest, archive, path) if manifest["format"] == FORMAT else None
     except (
@@ -118,6 +116,4 @@ def _built(description: Any, archive: zipfile.ZipFile, path: PathLike) -> Any:
 
 def within(array: np.ndarray, size: int, lowest: int = 0) -> bool:
     """Whether every item of `array` is an index below `size`."""
-    return array.dtype.kind == "i" and (
-        not array.size or (int(array.min()) >= lowest and int(array.max()) < size)
-    )
+    return array.dtype.kind == "i" and (not array.size or (int(array.min()) >= lowest and int(array.max()) < size))

@@ -44,16 +44,12 @@ class Structure:
         """For each row of `classes`, the two terms of a transition's index; and the number of transitions."""
         sizes = self.classes.max(1, keepdims=True) + 1
         firsts = np.cumsum(sizes**2, 0) - sizes**2
-        return np.stack([firsts + self.classes * sizes, self.classes], 1).astype(np.int32), int(
-            (sizes**2).sum()
-        )
+        return np.stack([firsts + self.classes * sizes, self.classes], 1).astype(np.int32), int((sizes**2).sum())
 
 
 def flat_structure(n_labels: int) -> Structure:
     """Labels with nothing in common, and no transitions."""
-    return Structure(
-        np.arange(n_labels + 1), np.arange(n_labels, dtype=np.int32), np.zeros((1, n_labels), np.int64)
-    )
+    return Structure(np.arange(n_labels + 1), np.arange(n_labels, dtype=np.int32), np.zeros((1, n_labels), np.int64))
 
 
 def parts_of(label: str) -> list[str]:

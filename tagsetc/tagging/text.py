@@ -24,9 +24,7 @@ class Text:
 
     @staticmethod
     def of(sentences: Sentences) -> "Text":
-        return Text(
-            Spellings(sentences.words.values), sentences.words.codes, sentences.bounds, sentences.extras
-        )
+        return Text(Spellings(sentences.words.values), sentences.words.codes, sentences.bounds, sentences.extras)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -90,9 +88,7 @@ class Text:
         Runs, because neighbouring sentences share rare words, which new text will not.
         """
         n_sentences = len(self.bounds) - 1
-        fold_of = (
-            self.bounds[:-1][self.sentence_numbers] if n_sentences >= 2 * n_folds else np.arange(len(self))
-        )
+        fold_of = self.bounds[:-1][self.sentence_numbers] if n_sentences >= 2 * n_folds else np.arange(len(self))
         fold_of = fold_of * n_folds // max(1, len(self))
         for fold in range(n_folds):
             held, rest = np.flatnonzero(fold_of == fold), np.flatnonzero(fold_of != fold)

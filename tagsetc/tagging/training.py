@@ -158,9 +158,7 @@ def train(
         progress.report("Training the lemmatiser")
         classes = [(tagset.part_of_speech(tagset.parse(name)), name) for name in model.labels.names]
         own = sample.tags.array(model.labels.numbers.__getitem__)
-        model = replace(
-            model, lemmatiser=Lemmatiser.train(text, own, sample.lemmas, classes, resources.lexicons)
-        )
+        model = replace(model, lemmatiser=Lemmatiser.train(text, own, sample.lemmas, classes, resources.lexicons))
     return model
 
 

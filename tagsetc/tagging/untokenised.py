@@ -44,9 +44,7 @@ def tokenised(batch: Batch, known: Table) -> Sentences:
     from nltk.tokenize import TweetTokenizer
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
-    dotted = [
-        word.lstrip("(\"'“‘«") for word in batch.column("word").values if word.rstrip(",;:)").endswith(".")
-    ]
+    dotted = [word.lstrip("(\"'“‘«") for word in batch.column("word").values if word.rstrip(",;:)").endswith(".")]
     dotted = [word.rstrip(",;:)") for word in dotted]
     short = {
         word
@@ -77,9 +75,7 @@ def _words(chunk: str, short: set[str], pattern: re.Pattern[str]) -> list[str]:
     return [*whole[1], whole[2], *re.findall(r"\.+|.", whole[3])] if whole else pattern.findall(chunk)
 
 
-def sentences_of(
-    batch: Batch, roles: Roles, known: Table, columns: Sequence[str], *, is_raw: bool
-) -> Sentences:
+def sentences_of(batch: Batch, roles: Roles, known: Table, columns: Sequence[str], *, is_raw: bool) -> Sentences:
     return tokenised(batch, known) if is_raw else from_batch(batch, roles, columns)
 
 

@@ -69,9 +69,7 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         return tally
     tags = batch.column(roles.tag)
     counts = tags.counts()
-    tally.tags.update(
-        {(notation.name, text): count for text, count in counts.items() if notation.read_set(text)}
-    )
+    tally.tags.update({(notation.name, text): count for text, count in counts.items() if notation.read_set(text)})
     if plan.misfit:
         finding = Finding("wrong-spec", message=plan.misfit.message(), suggestions=plan.misfit.suggestions())
         tally.note(finding, [Place(batch.file, int(batch.lines[0]))], len(batch) - tally.tags.total())
@@ -145,9 +143,7 @@ def _disagreement(notation: Notation, stated: tuple[str | None, ...]) -> Finding
         feature_values(tags[0]),
         notation.layout(tags[0]).entries[notation.head(tags[0])].spelling,
     )
-    wrong = (
-        [f"its head is given as '{head}'"] if head is not None and head.lower() != spelling.lower() else []
-    )
+    wrong = [f"its head is given as '{head}'"] if head is not None and head.lower() != spelling.lower() else []
     for (name, attribute), value in zip(notation.space.attributes.items(), values, strict=True):
         # An attribute with a single value is a flag, which Alpino writes as `true`.
         is_flag = len(attribute.values) == 1 and name in features
@@ -155,9 +151,7 @@ def _disagreement(notation: Notation, stated: tuple[str | None, ...]) -> Finding
             actual = f"has {','.join(features[name])}" if name in features else f"has no {name}"
             wrong.append(f"{name.lower()} is given as '{value}', but the tag {actual}")
     return (
-        Finding(
-            "disagreement", text or "", f"{text} disagrees with the fields that repeat it: {'; '.join(wrong)}"
-        )
+        Finding("disagreement", text or "", f"{text} disagrees with the fields that repeat it: {'; '.join(wrong)}")
         if wrong
         else None
     )

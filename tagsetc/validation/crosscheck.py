@@ -32,9 +32,7 @@ def route_against(tagset: Tagset, against: PathLike | Tagset) -> Route:
 
 
 def plan_cross_check(route: Route, batch: Batch, own: str) -> Check:
-    fields = replace(
-        batch.fields, tags={name: rank for name, rank in batch.fields.tags.items() if name != own}
-    )
+    fields = replace(batch.fields, tags={name: rank for name, rank in batch.fields.tags.items() if name != own})
     roles = choose_roles(replace(batch, fields=fields), route.target, ReadOptions())
     if len(batch) and (not roles.tag or roles.fit < 0.2):
         raise ColumnError(batch.file, 0, f"no other column has tags of {route.target.name} to check against")
@@ -67,6 +65,4 @@ def _mismatch(
     if any(tuple(feature for feature in tag if feature[0] in route.given) in candidates for tag in stated):
         return None
     expected = tuple(map(notation.write, candidates[:3]))
-    return Finding(
-        "mismatch", own, f"{own} goes with {listing(expected, 'or')}, but the column {name} has {other}"
-    )
+    return Finding("mismatch", own, f"{own} goes with {listing(expected, 'or')}, but the column {name} has {other}")

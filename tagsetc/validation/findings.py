@@ -52,9 +52,7 @@ class Tally:
         known = self.places.setdefault(finding, [])
         known += places[: self.most_places - len(known)]
 
-    def note_rows(
-        self, batch: Batch, word_field: str, rows: Indices, findings: Column[Finding | None]
-    ) -> None:
+    def note_rows(self, batch: Batch, word_field: str, rows: Indices, findings: Column[Finding | None]) -> None:
         """`findings` has one for each of `rows`, or None where nothing is wrong."""
         found = findings.where(bool)
         if not len(found):
@@ -62,9 +60,7 @@ class Tally:
         rows, findings = rows[found], findings.take(found)
         shown = first_rows(findings.codes, self.most_places)
         counts = np.bincount(findings.codes).tolist()
-        for code, place in zip(
-            findings.codes[shown].tolist(), places_of(batch, word_field, rows[shown]), strict=True
-        ):
+        for code, place in zip(findings.codes[shown].tolist(), places_of(batch, word_field, rows[shown]), strict=True):
             self.note(findings.values[code], [place], counts[code])  # type: ignore[arg-type]
             counts[code] = 0
 
@@ -104,9 +100,7 @@ class Problem:
 
     @property
     def message(self) -> str:
-        return (
-            self.finding.message or f"{self.tag} is not a tag of {self.tagset.name}: {self.diagnosis.message}"
-        )
+        return self.finding.message or f"{self.tag} is not a tag of {self.tagset.name}: {self.diagnosis.message}"
 
     @property
     def suggestions(self) -> tuple[str, ...]:
@@ -170,9 +164,7 @@ class Report:
 
     @cached_property
     def used(self) -> frozenset[tuple[tuple[str, str], ...]]:
-        return frozenset(
-            tag for notation, text in self.tags for tag in self.tagset.notation(notation).read_set(text)
-        )
+        return frozenset(tag for notation, text in self.tags for tag in self.tagset.notation(notation).read_set(text))
 
     def unused(self) -> list[str] | None:
         """The legal tags that no token has, or None if the tagset is too large to list."""

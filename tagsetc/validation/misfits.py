@@ -43,9 +43,9 @@ def misfit(batch: Batch, tagset: Tagset, roles: Roles) -> Misfit | None:
     if roles.fit >= 0.5 or (total := sum((sample := sample_of(batch, roles.tag)).values())) < _FEWEST_TAGS:
         return None
     notation = tagset.notation(roles.notation)
-    failing = sorted(
-        (text for text in sample if not notation.read_set(text)), key=lambda text: -sample[text]
-    )[:_DIAGNOSED]
+    failing = sorted((text for text in sample if not notation.read_set(text)), key=lambda text: -sample[text])[
+        :_DIAGNOSED
+    ]
     diagnoses = {text: _diagnose(tagset, text, notation) for text in failing}
     n_diagnosed = sum(sample[text] for text in failing)
     n_repairable = sum(sample[text] for text, diagnosis in diagnoses.items() if diagnosis.repair)
@@ -63,12 +63,8 @@ def fitting_specs(sample: dict[str, int]) -> tuple[str, ...]:
     """The bundled specs that most of some tags are legal in, and no other has more of; the largest first."""
     fits = {name: _fit(sample, _bundled(name)) for name in bundled_specs()}
     best = max(0.8, *fits.values())
-    return tuple(
-        sorted((name for name, fit in fits.items() if fit == best), key=lambda name: -_bundled(name).size)
-    )
+    return tuple(sorted((name for name, fit in fits.items() if fit == best), key=lambda name: -_bundled(name).size))
 
 
 def _fit(sample: dict[str, int], tagset: Tagset) -> float:
-    return max(n_legal(sample, notation) for notation in tagset.corpus_notations) / max(
-        1, sum(sample.values())
-    )
+    return max(n_legal(sample, notation) for notation in tagset.corpus_notations) / max(1, sum(sample.values()))

@@ -102,14 +102,10 @@ def _hunks(old: bytes, new: bytes, first_line: int) -> Iterator[str]:
     if len(before) != len(after):
         from difflib import SequenceMatcher
 
-        edits = [
-            edit[1:] for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"
-        ]
+        edits = [edit[1:] for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"]
     else:
         edits = [
-            (at, at + 1, at, at + 1)
-            for at, pair in enumerate(zip(before, after, strict=True))
-            if pair[0] != pair[1]
+            (at, at + 1, at, at + 1) for at, pair in enumerate(zip(before, after, strict=True)) if pair[0] != pair[1]
         ]
     for start, end, new_start, new_end in edits:
         yield f"@@ -{first_line + start},{end - start} +{first_line + new_start},{new_end - new_start} @@\n"

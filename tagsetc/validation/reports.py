@@ -9,9 +9,7 @@ from tagsetc.wording import counted, listing, printable
 SHOWN_PROBLEMS = 100
 
 
-def render_report(
-    report: Report, style: str = "text", *, coverage: bool = False, everything: bool = False
-) -> str:
+def render_report(report: Report, style: str = "text", *, coverage: bool = False, everything: bool = False) -> str:
     """In text, `coverage` lists the unused tags, and `everything` goes on past the first hundred problems."""
     if style == "json":
         return json.dumps(report.as_json(), ensure_ascii=False, indent=1) + "\n"
@@ -50,13 +48,9 @@ def _notes(report: Report) -> list[str]:
         for (format_, column, notation), n_files in report.choices.items()
     ]
     if report.skipped:
-        notes.append(
-            f"Left out, since their names are not those of a corpus: {listing(report.skipped, most=5)}."
-        )
+        notes.append(f"Left out, since their names are not those of a corpus: {listing(report.skipped, most=5)}.")
     if report.used:
-        notes.append(
-            f"The tokens use {len(report.used):,} of the {counted(report.tagset.size, 'legal tag')}."
-        )
+        notes.append(f"The tokens use {len(report.used):,} of the {counted(report.tagset.size, 'legal tag')}.")
     return notes
 
 

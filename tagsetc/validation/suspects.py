@@ -24,9 +24,7 @@ def suspects(text: Sentences) -> list[tuple[Finding, list[Place]]]:
     words = text.words.map(str.lower)
     inner = np.flatnonzero(~text.is_first & ~np.roll(text.is_first, -1) & text.is_tagged)
     contexts = paired(paired(words.take(inner - 1), words.take(inner)), words.take(inner + 1))
-    variants = np.unique(contexts.codes * len(text.tags.values) + text.tags.codes[inner]) // len(
-        text.tags.values
-    )
+    variants = np.unique(contexts.codes * len(text.tags.values) + text.tags.codes[inner]) // len(text.tags.values)
     varying = np.isin(contexts.codes, variants[1:][variants[1:] == variants[:-1]])
     groups: dict[int, list[int]] = defaultdict(list)
     for code, row in zip(contexts.codes[varying].tolist(), inner[varying].tolist(), strict=True):
@@ -35,16 +33,12 @@ def suspects(text: Sentences) -> list[tuple[Finding, list[Place]]]:
     return [suspect[:2] for suspect in sorted(found, key=lambda suspect: -suspect[2])]
 
 
-def _minorities(
-    text: Sentences, words: Indices, rows: Sequence[int]
-) -> Iterator[tuple[Finding, list[Place], int]]:
+def _minorities(text: Sentences, words: Indices, rows: Sequence[int]) -> Iterator[tuple[Finding, list[Place], int]]:
     (usual, n_usual), *others = Counter(text.tags[row] for row in rows).most_common()
     majority = [row for row in rows if text.tags[row] == usual][:_COMPARED]
     for tag, _ in others:
         own = [row for row in rows if text.tags[row] == tag]
-        left, right = max(
-            (_shared(text, words, one, other) for one in own[:_COMPARED] for other in majority), key=sum
-        )
+        left, right = max((_shared(text, words, one, other) for one in own[:_COMPARED] for other in majority), key=sum)
         trigram = " ".join(text.words.take(slice(own[0] - 1, own[0] + 2)).tolist())
         message = (
             f"'{text.words[own[0]]}' in '{trigram}' is {tag} here, but {usual} in {counted(n_usual, 'other place')}, "

@@ -57,14 +57,9 @@ class Compounds:
     weights: Floats
 
     @staticmethod
-    def train(
-        mark: str, words: Sequence[str], lemmas: Sequence[str], contexts: Keys, real: Table
-    ) -> "Compounds":
+    def train(mark: str, words: Sequence[str], lemmas: Sequence[str], contexts: Keys, real: Table) -> "Compounds":
         analysed = [linked(word, lemma, mark) for word, lemma in zip(words, lemmas, strict=True)]
-        links = [
-            link
-            for link, _ in Counter(link for _, own in analysed for _, link in own).most_common(_MOST_LINKS)
-        ]
+        links = [link for link, _ in Counter(link for _, own in analysed for _, link in own).most_common(_MOST_LINKS)]
         folds, examples = np.arange(len(words)) * _N_FOLDS // len(words), []
         for fold in range(_N_FOLDS):
             held, rest = np.flatnonzero(folds == fold).tolist(), np.flatnonzero(folds != fold).tolist()
@@ -92,9 +87,7 @@ class Compounds:
         )
         return replace(model, parts=_counted(lemmas, contexts, mark), weights=weights)
 
-    def _candidates(
-        self, lemmas: Spellings, contexts: Keys, real: Table
-    ) -> tuple[Indices, Indices, Indices, Floats]:
+    def _candidates(self, lemmas: Spellings, contexts: Keys, real: Table) -> tuple[Indices, Indices, Indices, Floats]:
         """For each candidate its lemma, where it cuts, its link, and its features. Not cutting is one, at 0."""
         lower, links = lemmas.lower, Spellings(self.links)
         lower = lower if len(lower.characters) == len(lemmas.characters) else lemmas
@@ -104,15 +97,13 @@ class Compounds:
         for kind, link in enumerate(self.links):
             ends = at - len(link)
             fits = (ends - lower.starts[lower.owners[at]] >= 2) & (
-                lower.after[ends] - lower.after[at] * np.uint64(pow(int(BASE), len(link), 1 << 64))
-                == links.keys[kind]
+                lower.after[ends] - lower.after[at] * np.uint64(pow(int(BASE), len(link), 1 << 64)) == links.keys[kind]
             )
             found.append((at[fits], ends[fits], np.full(fits.sum(), kind)))
         at, ends, kinds = map(np.concatenate, zip(*found, strict=True))
         rows, left, right = lower.owners[at], lower.before[ends], lower.after[at]
         firsts, lasts, wholes = (
-            self.parts.total(mixed(role, keys))
-            for role, keys in (("first", left), ("last", right), ("whole", right))
+            self.parts.total(mixed(role, keys)) for role, keys in (("first", left), ("last", right), ("whole", right))
         )
         cuts, sizes, share = (
             ends - lower.starts[rows],
@@ -144,14 +135,11 @@ class Compounds:
             *(kinds == kind for kind in range(_MOST_LINKS)),
         ]
         plausible = (
-            is_left_real
-            | (firsts > 0)
-            | (np.array([not link.isalpha() and bool(link) for link in self.links])[kinds])
+            is_left_real | (firsts > 0) | (np.array([not link.isalpha() and bool(link) for link in self.links])[kinds])
         )
         whole = np.arange(len(lemmas))
         rows, cuts, kinds = (
-            np.append(first, own[plausible])
-            for first, own in ((whole, rows), (0 * whole, cuts), (0 * whole, kinds))
+            np.append(first, own[plausible]) for first, own in ((whole, rows), (0 * whole, cuts), (0 * whole, kinds))
         )
         features = np.vstack(
             [
@@ -168,11 +156,7 @@ class Compounds:
         best = best[cuts[best] > 0]
         chosen = list(zip(rows[best].tolist(), cuts[best].tolist(), kinds[best].tolist(), strict=True))
         modifiers = [lemmas[row][:cut] for row, cut, _ in chosen]
-        modifiers = (
-            self.marked(modifiers, contexts[rows[best]], real, depth - 1)
-            if depth > 1 and chosen
-            else modifiers
-        )
+        modifiers = self.marked(modifiers, contexts[rows[best]], real, depth - 1) if depth > 1 and chosen else modifiers
         result = list(lemmas)
         for (row, cut, kind), modifier in zip(chosen, modifiers, strict=True):
             result[row] = modifier + self.mark + lemmas[row][cut + len(self.links[kind]) :]
@@ -183,7 +167,7 @@ def _counted(lemmas: Sequence[str], contexts: Keys, mark: str) -> Counts:
     parts = [lemma.lower().split(mark) for lemma in lemmas]
     is_compound = np.array([len(own) > 1 for own in parts], np.int64)
     firsts, lasts = Spellings([own[0] for own in parts]).keys, Spellings([own[-1] for own in parts]).keys
-    marked = np.stack(
-        [mixed("first", firsts), mixed("last", lasts), mixed(contexts[:, 0], firsts)], 1
-    ) * is_compound[:, None].astype(np.uint64)
+    marked = np.stack([mixed("first", firsts), mixed("last", lasts), mixed(contexts[:, 0], firsts)], 1) * is_compound[
+        :, None
+    ].astype(np.uint64)
     return Counts.of(np.hstack([marked, mixed("whole", lasts)[:, None], contexts]), is_compound[:, None])

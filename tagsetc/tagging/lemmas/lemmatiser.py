@@ -24,7 +24,7 @@ from tagsetc.tagging.text import Text
 _N_FOLDS = 5
 _FEWEST_INFIXES = 4
 # The weights of the features in `_candidates` before the sample has had its say.
-_PRIOR = np.array([1, 1, 0, 1, 1, 0, 1, 1, 1, 0, 0, 0, 0], np.float32)
+_PRIOR = np.array([0.5, 3, 1, 1, 1, 0, 1, 2, 1, 0, 0, 0, 0], np.float32)
 
 
 class _Forms(NamedTuple):
@@ -35,9 +35,7 @@ class _Forms(NamedTuple):
     is_first: Flags
 
     def take(self, rows: Indices) -> "_Forms":
-        return _Forms(
-            list(map(self.words.__getitem__, rows.tolist())), self.contexts[rows], self.is_first[rows]
-        )
+        return _Forms(list(map(self.words.__getitem__, rows.tolist())), self.contexts[rows], self.is_first[rows])
 
 
 @stored("guesser")
@@ -57,8 +55,7 @@ class _Guesser:
         words, spelt = Spellings(forms.words), Spellings(lemmas)
         is_lowered = words.is_capitalised & ~spelt.is_capitalised
         bases = [
-            word.lower() if lowered else word
-            for word, lowered in zip(forms.words, is_lowered.tolist(), strict=True)
+            word.lower() if lowered else word for word, lowered in zip(forms.words, is_lowered.tolist(), strict=True)
         ]
         has_infix = np.array([bool(self.infix) and self.infix in base[:-3] for base in bases], bool)
         is_cut = np.array(
@@ -69,8 +66,7 @@ class _Guesser:
             bool,
         )
         bases = [
-            base.replace(self.infix, "", 1) if cut else base
-            for base, cut in zip(bases, is_cut.tolist(), strict=True)
+            base.replace(self.infix, "", 1) if cut else base for base, cut in zip(bases, is_cut.tolist(), strict=True)
         ]
         endings = mixed("ending", *(spelt.characters.take(spelt.ends - back, mode="clip") for back in (1, 2)))
         keys = [
@@ -93,9 +89,7 @@ class _Guesser:
             np.hstack([own for own, _ in keys]),
             np.hstack([np.broadcast_to(flags[:, None], own.shape) for own, flags in keys]).astype(np.int64),
         )
-        return replace(
-            self, scripts=self.scripts.with_sample(Spellings(bases), lemmas, forms.contexts), habits=habits
-        )
+        return replace(self, scripts=self.scripts.with_sample(Spellings(bases), lemmas, forms.contexts), habits=habits)
 
     def _bases(self, forms: _Forms) -> tuple[list[str], Indices, Floats]:
         """What scripts may apply to: the strings, the form that each is of, and how likely its case and its infix are."""
@@ -116,9 +110,7 @@ class _Guesser:
         )
         kept = np.ones(len(bases))
         kept[infixed] -= cutting[infixed]
-        chances = np.stack(
-            [np.append(case, case[infixed]), np.append(kept, cutting[infixed])], 1, dtype=np.float32
-        )
+        chances = np.stack([np.append(case, case[infixed]), np.append(kept, cutting[infixed])], 1, dtype=np.float32)
         return (
             [*bases, *(bases[row].replace(self.infix, "", 1) for row in infixed.tolist())],
             np.append(owners, owners[infixed]),
@@ -199,10 +191,7 @@ def _commonest_infix(words: Sequence[str], lemmas: Sequence[str]) -> str:
     """The letters that most often stand before or inside the stem and not in the lemma, as `ge` in *opgebeld*."""
     cuts = (script_of(word.lower(), lemma.lower()) for word, lemma in zip(words, lemmas, strict=True))
     found = Counter(
-        cut[:size]
-        for cut, add in cuts
-        for size in (1, 2, 3)
-        if len(add) > 2 and cut[size : size + 3] == add[:3]
+        cut[:size] for cut, add in cuts for size in (1, 2, 3) if len(add) > 2 and cut[size : size + 3] == add[:3]
     )
     return next((infix for infix, count in found.most_common(1) if count >= _FEWEST_INFIXES), "")
 
@@ -231,9 +220,7 @@ class Lemmatiser:
         lexicons: Sequence[Sentences],
     ) -> "Lemmatiser":
         """`classes` has each label's part of speech and name. A token whose lemma is '' teaches nothing."""
-        contexts = np.array(
-            [[key_of(f"head {head}"), key_of(f"tag {name}")] for head, name in classes], np.uint64
-        )
+        contexts = np.array([[key_of(f"head {head}"), key_of(f"tag {name}")] for head, name in classes], np.uint64)
         pairs = paired(text.words, lemmas).values
         mark = compound_mark(*zip(*pairs, strict=True))
         hosts, taken_in, lemmas = separated(text, lemmas, mark)
@@ -270,14 +257,10 @@ class Lemmatiser:
         for keys in _known_keys(text.types, types, contexts, is_first[rows]).T:
             found = np.where(found < 0, self.known.commonest(keys), found)
         new = np.flatnonzero(found < 0)
-        forms = _Forms(
-            list(map(text.types.words.__getitem__, types[new].tolist())), contexts[new], is_first[rows[new]]
-        )
+        forms = _Forms(list(map(text.types.words.__getitem__, types[new].tolist())), contexts[new], is_first[rows[new]])
         guessed = self.guesser.guess(forms) if len(new) else []
         guessed = (
-            self.compounds.marked(guessed, forms.contexts, self.guesser.real)
-            if self.compounds and guessed
-            else guessed
+            self.compounds.marked(guessed, forms.contexts, self.guesser.real) if self.compounds and guessed else guessed
         )
         found[new] = len(self.lemmas) + np.arange(len(new))
         lemmas = Column([*self.lemmas, *guessed], found[codes])

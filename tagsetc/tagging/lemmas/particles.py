@@ -72,9 +72,7 @@ class Particles:
             model,
             counts=Counts.of(
                 keys,
-                np.isin(found_hosts * len(text) + found, hosts * len(text) + particles).astype(np.int64)[
-                    :, None
-                ],
+                np.isin(found_hosts * len(text) + found, hosts * len(text) + particles).astype(np.int64)[:, None],
             ),
         )
 
@@ -93,9 +91,7 @@ class Particles:
         whole = Spellings([first + rest for first, rest in pairs.values]).keys[pairs.codes]
         is_real = real.find(whole) >= 0
         # A particle that the end of the clause follows is more likely the verb's own.
-        following = text.shifted(text.types.kinds[text.types.starts][text.codes] == ord("x"), 1, False)[
-            particles
-        ]
+        following = text.shifted(text.types.kinds[text.types.starts][text.codes] == ord("x"), 1, False)[particles]
         keys = [
             mixed("real", is_real, following),
             mixed("particle", is_real, text.types.lower.keys[text.codes[particles]]),
@@ -110,8 +106,7 @@ class Particles:
         chance = rate(
             self.counts,
             keys[:, 3],
-            (general + rate(self.counts, keys[:, 1], general) + 2 * rate(self.counts, keys[:, 2], general))
-            / 4,
+            (general + rate(self.counts, keys[:, 1], general) + 2 * rate(self.counts, keys[:, 2], general)) / 4,
         )
         hosts, particles = hosts[chance > 0.5], particles[chance > 0.5]
         pairs = paired(Column(text.types.lower.words, text.codes[particles]), lemmas.take(hosts))

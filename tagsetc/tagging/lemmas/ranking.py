@@ -16,9 +16,7 @@ def winners(groups: Indices, scores: Floats) -> Indices:
     """The first best candidate of each group. `groups` rises."""
     starts = _starts(groups)
     best = (
-        np.flatnonzero(
-            scores == np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(groups)))
-        )
+        np.flatnonzero(scores == np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(groups))))
         if len(groups)
         else starts
     )

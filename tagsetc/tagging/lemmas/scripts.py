@@ -38,9 +38,7 @@ class Scripts:
 
     def is_sound(self) -> bool:
         memories = (self.by_tag, self.by_word, self.by_suffix)
-        return len(self.cuts) == len(self.adds) and all(
-            within(memory.classes, len(self.cuts)) for memory in memories
-        )
+        return len(self.cuts) == len(self.adds) and all(within(memory.classes, len(self.cuts)) for memory in memories)
 
     @staticmethod
     def of_lexicon(words: Spellings, lemmas: Sequence[str]) -> "Scripts":
@@ -74,9 +72,7 @@ class Scripts:
     def candidates(self, words: Spellings, contexts: Keys) -> tuple[Indices, Indices, Floats]:
         """The word and the script of each candidate, and what the three memories say for it."""
         groups = [self._from_sample(words, contexts), self._from_words(words), self._from_suffixes(words)]
-        groups.append(
-            (np.arange(len(words)), np.zeros(len(words), np.int64), np.zeros(len(words), np.float32))
-        )
+        groups.append((np.arange(len(words)), np.zeros(len(words), np.int64), np.zeros(len(words), np.float32)))
         rows, scripts, support = map(np.concatenate, zip(*groups, strict=True))
         examples, codes = distinct_numbers(rows * len(self.cuts) + scripts)
         memories = np.arange(len(groups)).repeat([len(group[0]) for group in groups])
@@ -96,9 +92,7 @@ class Scripts:
         keys = _tag_keys(words, contexts)
         rows, levels, scripts, counts = self.by_tag.entries(keys, 4)
         totals = self.by_tag.total(keys) + 1
-        left = np.cumprod(np.hstack([totals[:, 1:], np.ones((len(words), 1), np.float32)])[:, ::-1] ** -1, 1)[
-            :, ::-1
-        ]
+        left = np.cumprod(np.hstack([totals[:, 1:], np.ones((len(words), 1), np.float32)])[:, ::-1] ** -1, 1)[:, ::-1]
         support = counts * (left / totals)[rows, levels]
         return rows[support > _NEGLIGIBLE], scripts[support > _NEGLIGIBLE], support[support > _NEGLIGIBLE]
 

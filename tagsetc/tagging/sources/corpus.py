@@ -55,9 +55,7 @@ class Corpus:
             else None
         )
         lexicon = (
-            Lexicon.of(f"{name}: words", text.keys, tags, is_counted=True, has_hints=False)
-            if with_lexicon
-            else None
+            Lexicon.of(f"{name}: words", text.keys, tags, is_counted=True, has_hints=False) if with_lexicon else None
         )
         return Corpus(name, tags.values, plain, taggers, chain, lexicon)
 
@@ -78,7 +76,5 @@ def preceding_words(texts: Sequence[Text]) -> Lexicon:
     keys = np.concatenate([text.types.lower.keys[text.codes] for text in texts])
     counts = np.bincount(words.codes)
     is_frequent = counts >= np.sort(counts)[-min(_FREQUENT_WORDS, len(counts))]
-    rows = np.flatnonzero(
-        np.roll(is_frequent[words.codes], 1) & ~np.concatenate([text.is_first for text in texts])
-    )
+    rows = np.flatnonzero(np.roll(is_frequent[words.codes], 1) & ~np.concatenate([text.is_first for text in texts]))
     return Lexicon.of("preceding words", keys[rows], words.take(rows - 1), is_counted=True)

@@ -55,10 +55,7 @@ class Encoder:
 
     def evidence(self, text: Text, context: Context) -> list[Vectors]:
         probe = _probe(self.place)
-        if (
-            probe.shape != self.probe.shape
-            or np.abs(probe - self.probe).mean() > 0.05 * np.abs(self.probe).mean()
-        ):
+        if probe.shape != self.probe.shape or np.abs(probe - self.probe).mean() > 0.05 * np.abs(self.probe).mean():
             raise TagsetcError(f"{self.place} is not the encoder that the model was trained with")
         values = hidden_states(self.place, text).astype(np.float32)
         values -= self.mean
@@ -76,9 +73,7 @@ def _loaded(place: str) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call,unused-ignore]
     progress.report(f"Loading {place}")
     try:
-        tokeniser = transformers.AutoTokenizer.from_pretrained(
-            place, add_prefix_space=True, trust_remote_code=False
-        )
+        tokeniser = transformers.AutoTokenizer.from_pretrained(place, add_prefix_space=True, trust_remote_code=False)
         model = transformers.AutoModel.from_pretrained(place, trust_remote_code=False, use_safetensors=True)
     except (OSError, ValueError) as error:
         raise TagsetcError(f"cannot load the encoder {place}: {str(error).splitlines()[0]}") from None
@@ -100,9 +95,9 @@ def hidden_states(place: str, text: Text) -> States:
     with _in_use, closing(_database()) as database:
         for index, key in enumerate(keys):
             if row := database.execute("SELECT states FROM sentences WHERE key = ?", (key,)).fetchone():
-                states[text.bounds[index] : text.bounds[index + 1]] = np.frombuffer(
-                    row[0], np.float16
-                ).reshape(-1, probe.shape[1])
+                states[text.bounds[index] : text.bounds[index + 1]] = np.frombuffer(row[0], np.float16).reshape(
+                    -1, probe.shape[1]
+                )
             else:
                 missing.append(index)
         for done, (number, own) in enumerate(_encoded(place, [sentences[index] for index in missing])):
@@ -121,9 +116,7 @@ def _database() -> sqlite3.Connection:
     with suppress(OSError, sqlite3.Error):
         cache_folder().mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(cache_folder() / "encoded.sqlite", timeout=60, isolation_level=None)
-        database.executescript(
-            f"PRAGMA synchronous = OFF; PRAGMA max_page_count = {_CACHE_BYTES // 4096}; {table}"
-        )
+        database.executescript(f"PRAGMA synchronous = OFF; PRAGMA max_page_count = {_CACHE_BYTES // 4096}; {table}")
         return database
     database = sqlite3.connect(":memory:")
     database.executescript(table)
@@ -136,9 +129,7 @@ def _windows(lengths: Sequence[int], size: int) -> Iterator[tuple[int, int, int,
     while done < len(lengths):
         start = min(done, int(np.searchsorted(ends, ends[done] - size // 4)))
         end = max(done + 1, int(np.searchsorted(ends, ends[start] + size, "right")) - 1)
-        last = (
-            end if end == len(lengths) else max(done + 1, int(np.searchsorted(ends, ends[end] - size // 4)))
-        )
+        last = end if end == len(lengths) else max(done + 1, int(np.searchsorted(ends, ends[end] - size // 4)))
         yield start, end, done, last
         done = last
 
@@ -149,9 +140,7 @@ def _encoded(place: str, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[i
         return
     tokeniser, model = _loaded(place)
     types = list(dict.fromkeys(word for sentence in sentences for word in sentence))
-    found = tokeniser([[word] for word in types], is_split_into_words=True, add_special_tokens=False)[
-        "input_ids"
-    ]
+    found = tokeniser([[word] for word in types], is_split_into_words=True, add_special_tokens=False)["input_ids"]
     pieces = {
         word: (ids[: _LONGEST_WORD - 1] + ids[_LONGEST_WORD - 1 :][-1:]) or [tokeniser.unk_token_id]
         for word, ids in zip(types, found, strict=True)
@@ -166,9 +155,7 @@ def _encoded(place: str, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[i
     )
     spelt = [[pieces[word] for word in sentence] for sentence in sentences]
     order = sorted(range(len(spelt)), key=lambda number: sum(map(len, spelt[number])))
-    windows = [
-        (number, *window) for number in order for window in _windows(list(map(len, spelt[number])), size)
-    ]
+    windows = [(number, *window) for number in order for window in _windows(list(map(len, spelt[number])), size)]
     parts: list[States] = []
     while windows:
         width = sum(map(len, spelt[windows[0][0]])) + 8

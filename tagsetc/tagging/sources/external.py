@@ -51,9 +51,7 @@ class Command:
             " ".join(words[start:end]) + "\n"
             for start, end in zip(text.bounds.tolist(), text.bounds[1:].tolist(), strict=False)
         )
-        rows = [
-            line.rstrip().split("\t") for line in self._run(sentences, len(words)).split("\n") if line.strip()
-        ]
+        rows = [line.rstrip().split("\t") for line in self._run(sentences, len(words)).split("\n") if line.strip()]
         echoes = [row[0] if len(row) == 2 else word for row, word in zip(rows, words, strict=False)]
         if len(rows) != len(words):
             wrong = next((at for at, echo in enumerate(echoes) if echo != words[at]), None)
@@ -87,7 +85,5 @@ class Command:
                 raise
         if process.returncode:
             last = complaints.decode(errors="replace").strip().rpartition("\n")[2][:300]
-            raise TagsetcError(
-                f"'{self.line}' failed with the status {process.returncode}" + f": {last}" * bool(last)
-            )
+            raise TagsetcError(f"'{self.line}' failed with the status {process.returncode}" + f": {last}" * bool(last))
         return output.decode(errors="replace")

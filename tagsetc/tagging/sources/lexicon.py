@@ -87,9 +87,7 @@ class Lexicon:
         """The class of the longest known word that each word is with a few more letters, and those letters."""
         classes, endings = np.zeros(len(types), np.int64), np.zeros(len(types), np.uint64)
         for length in range(_LONGEST_AFFIX, 0, -1):
-            found = self._class_of(
-                types.prefix(types.lengths - length) * (types.lengths - length >= _SHORTEST_STEM)
-            )
+            found = self._class_of(types.prefix(types.lengths - length) * (types.lengths - length >= _SHORTEST_STEM))
             classes, endings = (
                 np.where(found > 0, found, classes),
                 np.where(found > 0, types.suffix(length), endings),

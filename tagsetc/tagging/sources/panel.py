@@ -74,9 +74,7 @@ class Panel:
         """Only the sources that a model holds itself."""
         sources = [source for source in self.sources if isinstance(source, Corpus)]
         names = {source.name for source in (*sources, *self.lexicons)}
-        return replace(
-            self, sources=sources, translations=[one for one in self.translations if one.name in names]
-        )
+        return replace(self, sources=sources, translations=[one for one in self.translations if one.name in names])
 
     def connected(self, commands: Sequence[str], encoders: Sequence[str], timeout: float) -> "Panel":
         """With the commands that a user gave to run, and the encoders in other places than the stored ones."""

@@ -110,9 +110,7 @@ def _digest(text: Sentences) -> str:
     )
 
 
-def assemble(
-    sources: Sources, resources: Resources, tagset: Tagset, sample: Text, *, is_paper: bool
-) -> Panel:
+def assemble(sources: Sources, resources: Resources, tagset: Tagset, sample: Text, *, is_paper: bool) -> Panel:
     """The paper has three taggers for each corpus and nothing else; the default method takes all it can get."""
     requests = {
         "lexicon": sources.lexicons,
@@ -127,13 +125,11 @@ def assemble(
         for kind, value, _ in named
     ]
     names = [
-        name + f" ({shown[: index + 1].count(name)})" * (shown.count(name) > 1)
-        for index, name in enumerate(shown)
+        name + f" ({shown[: index + 1].count(name)})" * (shown.count(name) > 1) for index, name in enumerate(shown)
     ]
     free = iter(names)
     lexicons = [
-        Lexicon.of(next(free), Text.of(one).keys, one.tags, has_hints=not is_paper)
-        for one in resources.lexicons
+        Lexicon.of(next(free), Text.of(one).keys, one.tags, has_hints=not is_paper) for one in resources.lexicons
     ]
     methods = sources.corpus_taggers or (["tnt", "mbt", "maxent"] if is_paper else ["crf"])
     texts, digests = (
@@ -145,9 +141,7 @@ def assemble(
         progress.report(f"Learning from {(name := next(free))}")
         make = partial(_trained, name, text, corpus.tags, methods, lexicons, is_paper)
         others.append(cached(Corpus, [name, _digest(corpus), str(methods), str(is_paper), *digests], make))
-    others += [
-        Command(next(free), line, line, sources.timeout) for line, _ in map(split_spec, sources.commands)
-    ]
+    others += [Command(next(free), line, line, sources.timeout) for line, _ in map(split_spec, sources.commands)]
     others += [InputColumn(next(free), column) for column in sources.column_names]
     others += [Encoder.fitted(next(free), place, sample) for place in sources.encoders]
     translations = [

@@ -96,9 +96,7 @@ class Brill:
         columns, places = _spelling_columns(text, unknown, defaults, words)
         lexical = _Rules(*_learn(columns, places, labels[unknown], _LEXICAL))
         start[unknown] = columns[_TAG, places] - 1
-        return cls(
-            words, defaults, lexical, _Rules(*_learn(*_context_columns(text, start), labels, _CONTEXTUAL))
-        )
+        return cls(words, defaults, lexical, _Rules(*_learn(*_context_columns(text, start), labels, _CONTEXTUAL)))
 
     def predict(self, text: Text) -> Indices:
         labels = self.words.commonest(mixed("word", text.types.keys))[text.codes]
@@ -109,9 +107,7 @@ class Brill:
             self.lexical.keys,
             self.lexical.changes,
         )
-        return _apply(
-            *_context_columns(text, labels), _CONTEXTUAL, self.contextual.keys, self.contextual.changes
-        )
+        return _apply(*_context_columns(text, labels), _CONTEXTUAL, self.contextual.keys, self.contextual.changes)
 
     def is_sound(self) -> bool:
         return self.defaults.shape == (2,) and within(self.contextual.changes, 1 << 30)
@@ -140,9 +136,7 @@ def _spelling_columns(text: Text, rows: Indices, defaults: Indices, words: Count
         dtype=np.uint64,
         casting="unsafe",
     )
-    columns = np.vstack(
-        [own[:, text.codes[rows]], *(text.shifted(text.keys, side, 1)[rows] for side in (-1, 1))]
-    )
+    columns = np.vstack([own[:, text.codes[rows]], *(text.shifted(text.keys, side, 1)[rows] for side in (-1, 1))])
     return np.pad(columns, ((0, 0), (2 * _REACH, 2 * _REACH))), np.arange(len(rows)) + 2 * _REACH
 
 
@@ -167,9 +161,7 @@ def _key(columns: Keys, at: int, test: Indices) -> np.uint64:
 
 
 @kernel
-def _matches(
-    columns: Keys, places: Indices, tags: Indices, tests: Indices, key: np.uint64, change: Indices
-) -> Indices:
+def _matches(columns: Keys, places: Indices, tags: Indices, tests: Indices, key: np.uint64, change: Indices) -> Indices:
     own, found, n_found = tests[tests[:, 0] == change[0]], np.empty(len(places), np.int64), 0
     for token in range(len(places)):
         if tags[token] == change[1]:

@@ -96,10 +96,7 @@ class Hmm:
         left_out = np.array([(count - 1) / np.maximum(total - 1, 1) for count, total in pairs])
         weights = np.bincount(left_out.argmax(0), counts, 3) + 0.01
         weights /= weights.sum()
-        lower = (
-            weights[0] * unigrams / unigrams.sum()
-            + weights[1] * bigrams / np.maximum(bigrams.sum(1), 1)[:, None]
-        )
+        lower = weights[0] * unigrams / unigrams.sum() + weights[1] * bigrams / np.maximum(bigrams.sum(1), 1)[:, None]
         numbers = np.full(size * size, -1, np.int32)
         numbers[contexts] = np.arange(len(contexts))
         starts = np.searchsorted(rows, np.arange(len(contexts) + 1))
@@ -141,8 +138,7 @@ def _suffix_keys(types: Spellings) -> Keys:
     """All rare words, those with the same capitalisation, and then those with ever longer suffixes too."""
     capitals = types.is_capitalised
     endings = [
-        mixed("suffix", capitals, suffix) * (suffix != 0)
-        for suffix in map(types.suffix, range(1, _LONGEST_SUFFIX + 1))
+        mixed("suffix", capitals, suffix) * (suffix != 0) for suffix in map(types.suffix, range(1, _LONGEST_SUFFIX + 1))
     ]
     return np.stack([mixed("any", 0 * capitals), mixed("case", capitals), *endings], 1)
 
@@ -229,9 +225,7 @@ def _viterbi(
                     if path == first or label[path] != label[path - 1] or value > best[n_new - 1]:
                         best[n_new - 1], origin[n_new - 1] = value, path
                     top = max(top, value)
-            floor = (
-                top / _BEAM if n_new <= _MOST_PATHS else max(top / _BEAM, np.sort(best[:n_new])[-_MOST_PATHS])
-            )
+            floor = top / _BEAM if n_new <= _MOST_PATHS else max(top / _BEAM, np.sort(best[:n_new])[-_MOST_PATHS])
             n_each, first = n_new // max(1, starts[word + 1] - starts[word]), last
             for new in range(n_new):
                 if best[new] >= floor and last - first < _MOST_PATHS:

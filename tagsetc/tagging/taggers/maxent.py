@@ -103,8 +103,7 @@ def _streams(text: Text, words: Counts) -> list[Stream]:
         for kind, affix in (("prefix", types.prefix), ("suffix", types.suffix))
     }
     kinds = {
-        name: types.has(kind).astype(np.uint64)
-        for name, kind in (("digit", "9"), ("capital", "X"), ("hyphen", "-"))
+        name: types.has(kind).astype(np.uint64) for name, kind in (("digit", "9"), ("capital", "X"), ("hyphen", "-"))
     }
     own = np.hstack(
         [

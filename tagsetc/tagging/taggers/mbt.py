@@ -32,11 +32,7 @@ class Mbt:
     unknown: Ib1
 
     def is_sound(self) -> bool:
-        shaped = (
-            len(self.classes) == len(self.words)
-            and len(self.known.order) == 9
-            and len(self.unknown.weights) == 15
-        )
+        shaped = len(self.classes) == len(self.words) and len(self.known.order) == 9 and len(self.unknown.weights) == 15
         return shaped and within(self.known.labels, len(self.unknown.ranks))
 
     @classmethod
@@ -100,9 +96,7 @@ def _features(text: Text, words: Table, classes: Keys, frequent: Table) -> tuple
     ]
 
     def letter(at: Indices) -> Keys:
-        return mixed(
-            "letter", types.characters.take(at, mode="clip") * ((at >= types.starts) & (at < types.ends))
-        )
+        return mixed("letter", types.characters.take(at, mode="clip") * ((at >= types.starts) & (at < types.ends)))
 
     spelling = [
         *(mixed("flag", flag) for flag in flags),

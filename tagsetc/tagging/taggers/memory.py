@@ -61,9 +61,7 @@ class Ib1:
         )
 
     @staticmethod
-    def train(
-        features: Keys, labels: Indices, n_labels: int, k: int = 1, weighting: Weighting = "none"
-    ) -> "Ib1":
+    def train(features: Keys, labels: Indices, n_labels: int, k: int = 1, weighting: Weighting = "none") -> "Ib1":
         """`features` has a row for each feature, and a column for each case."""
         values = Table.of(features)
         numbers, whole = values.find(features), mixed("case", *features)
@@ -126,9 +124,7 @@ def _nearest_label(
 
 
 @kernel
-def _classify_all(
-    queries: Cases, memory: tuple[Cases, Cases, Indices, Indices, Floats, Indices, int]
-) -> Indices:
+def _classify_all(queries: Cases, memory: tuple[Cases, Cases, Indices, Indices, Floats, Indices, int]) -> Indices:
     distances, labels = np.empty(memory[0].shape[1], np.int32), np.empty(len(queries), np.int64)
     for index in range(len(queries)):
         labels[index] = _nearest_label(queries[index], memory, distances)
@@ -150,9 +146,7 @@ class IgTree:
 
     @staticmethod
     def train(features: Keys, labels: Indices) -> "IgTree":
-        order = np.argsort(
-            -feature_weights(Table.of(features).find(features), labels, "gain-ratio"), kind="stable"
-        )
+        order = np.argsort(-feature_weights(Table.of(features).find(features), labels, "gain-ratio"), kind="stable")
         paths, rows, levels = np.ones(len(labels), np.uint64), np.arange(len(labels)), []
         for feature in [*order, None]:
             level = Counts.of(paths, labels[rows])
