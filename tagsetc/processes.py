@@ -43,12 +43,12 @@ def _cluster(address: str) -> Iterator[Executor]:
     from distributed import Client, KilledWorker
 
     try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
         raise TagsetcError(f"no Dask scheduler answers at {address}") from None
     with client:
         try:
-            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+            yield client.get_executor(pure=False)
         except KilledWorker:
             raise TagsetcError(
                 "the same piece of work has killed several workers, perhaps for lack of memory"

@@ -26,7 +26,8 @@ SAMPLES = {
     "semicolon.csv": "My corpus;\n;\nword;tag\n" + _lines("{w};{t}\n", closing=";\n"),
     "a.plk": _lines("{w}\t{t}\t_\t0\t0\n", '<au id="1" s="N00001" tb="0.000">\n', ""),
     "alpino.xml": _XML + "<treebank>\n"
-    + _lines('<node begin="{b}" word="{w}" pos="x" postag="{t}"/>\n', "<alpino_ds><node>\n", "</node></alpino_ds>\n", True)
+    + _lines('<node begin="{b}" word="{w}" pos="x" postag="{t}"/>\n', "<alpino_ds><node>\n", "</node></alpino_ds>\n",
+    True)
     + "</treebank>\n",
     "a.folia.xml": _XML + '<FoLiA xmlns="http://ilk.uvt.nl/folia"><text>\n'
     + _lines('<w><t>{w}</t><alt><pos class="no"/></alt><pos class="{t}"/></w>\n', "<s>\n", "</s>\n", True)

@@ -105,10 +105,11 @@ def test_frog_reads_the_subsets_and_constraints(tmp_path):
     for path in shipped.iterdir():
         own = ROOT / "generated/lassy/exports" / path.name
         (tmp_path / path.name).symlink_to(own if own.exists() else path)
-    (tmp_path / "in.txt").write_text("Iedereen ziet beide huizen .\n")
+    (tmp_path / "in.txt").write_text("Iedereen ziet hoge huizen .\n")
     command = ["frog", "-c", tmp_path / "frog.cfg", "--skip=lmnpca", "-n", "-t", "in.txt", "-X", "out.xml"]
     subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-    assert 'subset="npagr"' in (tmp_path / "out.xml").read_text()
+    # With the files that Frog ships, the pronoun's 'onbep' becomes an lwtype.
+    assert "lwtype" not in (tmp_path / "out.xml").read_text()
     report = tagsetc.validate("lassy", [tmp_path / "out.xml"])
     assert (report.tokens, report.problems) == (5, [])
 

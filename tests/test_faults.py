@@ -144,7 +144,10 @@ def test_a_sentence_of_100000_tokens(write, method):
 
 
 def test_kernels_run_where_no_cache_can_be_written(write):
-    program = "from tagsetc.tagging.hashing import Spellings as S; import tagsetc\nwith tagsetc.watching(lambda *a: print(a[0])): print(S(['ab']).lengths)"
+    program = (
+        "from tagsetc.tagging.hashing import Spellings as S; import tagsetc\n"
+        "with tagsetc.watching(lambda *a: print(a[0])): print(S(['ab']).lengths)"
+    )
     write("hidden/sitecustomize.py", "from numba.core import caching\ncaching.CacheImpl._locator_classes = []")
     done = subprocess.run(
         [sys.executable, "-c", program],

@@ -77,10 +77,12 @@ def test_a_large_file_gives_the_same_in_pieces(write, name, monkeypatch):
 
 
 REAL = {
-    "nl_lassysmall.conllu": ("lassy", 427), "en_ewt_mwt_empty.conllu": ("penn-ewt", 428), "de_dta.conllup": ("stts", 660),
+    "nl_lassysmall.conllu": ("lassy", 427), "en_ewt_mwt_empty.conllu": ("penn-ewt", 428), "de_dta.conllup": ("stts",
+    660),
     "no_ndt.conllx": (None, 232), "alpino_cdb_1.xml": ("lassy", 24), "alpino_cdb_54.xml": ("lassy", 48),
     "frog.folia.xml": ("lassy", 135), "frog_plain.tsv": ("lassy", 135), "frog_mwu.tsv": ("lassy", 31),
-    "tei_eltec_slv_pos_msd.xml": ("mte-sl", 301), "tei_siparl_ana.xml": ("mte-sl", 146), "sketchengine_siparl.vert": ("mte-sl", 146),
+    "tei_eltec_slv_pos_msd.xml": ("mte-sl", 301), "tei_siparl_ana.xml": ("mte-sl", 146),
+    "sketchengine_siparl.vert": ("mte-sl", 146),
     "cwb_gum.vrt": (None, 167), "treetagger_gum.tt": (None, 167), "slash_en_ewt.txt": ("penn-ewt", 1027),
     "galahad_tdn.tsv": (None, 21), "tei_galahad_tdn.xml": (None, 21),
 }  # fmt: skip

@@ -20,7 +20,8 @@ SPECS = [
     for name in ("nouns", "stts", "wotan", "ud-nl", "example/project")
 ]
 SPECS.append(
-    '[P] A = a (b), c\n[P] B = x, y\n[several] B\n[D] <A = a> ⇒ <B?>\n[table t] <A = b>\n f: A = b\n id B\n i x\n[notation n] positions\n[order] <> ⇒ <-, B>\n[spelling n] A = a: q\n[exception e] because: "r"\n A B\n c y\n'
+    "[P] A = a (b), c\n[P] B = x, y\n[several] B\n[D] <A = a> ⇒ <B?>\n[table t] <A = b>\n f: A = b\n id B\n i x\n"
+    '[notation n] positions\n[order] <> ⇒ <-, B>\n[spelling n] A = a: q\n[exception e] because: "r"\n A B\n c y\n'
 )
 PIECES = [
     *"[]<>()|,.:=≠⇒?*-/#\"'\n\t\r ;_+&é\0",

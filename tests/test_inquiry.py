@@ -1,6 +1,7 @@
 """`explain`, `tags --where`, `diff` and `infer`."""
 
 from collections import Counter
+
 import pytest
 from conftest import conllu, rows_of, run
 
@@ -53,7 +54,8 @@ def test_what_is_wrong_with_a_tag(name, text, code, words, nearest, is_sure):
 @pytest.mark.parametrize(
     ("subject", "status", "words"),
     [
-        ("N(soort, mv, basis)", 0, "T107"), ("U117", 0, "D03"), ("VNW|pers|pron|obl|vol|3|getal|fem", 0, "exception haar"),
+        ("N(soort, mv, basis)", 0, "T107"), ("U117", 0, "D03"), ("VNW|pers|pron|obl|vol|3|getal|fem", 0,
+        "exception haar"),
         ("N(soort,ev,dim,zijd,stan)", 1, "I02"), ("nonsense", 1, "not a part of speech"), ("N", 1, "lacks NTYPE"),
         ("WW(pv,", 0, "tgw, verl, conj"), ("NAAMVAL", 0, "genitive"), ("<POS = VZ>", 0, "VZ(versm)"),
     ],
@@ -77,7 +79,10 @@ def test_where_follows_the_hierarchy_and_refuses_a_misspelling():
         tagsetc.count_tags("cgn", "<VZTYPE = inti>")
 
 
-OLD = "[P1] POS = n, v\n[P2] NUM = sg, du, pl\n[P3] CASE = nom, acc\n[D1] <> ⇒ <NUM>\n[D2] <POS = n> ⇒ <CASE>\n[I1] <POS = v> ⇒ <NUM = sg | pl>\n"
+OLD = (
+    "[P1] POS = n, v\n[P2] NUM = sg, du, pl\n[P3] CASE = nom, acc\n[D1] <> ⇒ <NUM>\n[D2] <POS = n> ⇒ <CASE>\n"
+    "[I1] <POS = v> ⇒ <NUM = sg | pl>\n"
+)
 NEW = OLD.replace("acc", "obl").replace("[I1] <POS = v>", "[I2] <POS = n>")
 
 

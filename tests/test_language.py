@@ -127,7 +127,10 @@ def test_past_a_limit_the_cause_is_named(spec, text, cause):
 
 
 def test_formatting_keeps_comments_and_meaning_and_aligns_tables(spec):
-    messy = "#top\n[P]POS=n,v.  #kinds\n\n\n\n[P]  NUM=sg,\npl\n[D]⟨⟩=>⟨NUM⟩\n[table t] <POS!=v>\nid NUM\n  #why\nlong-id  sg\nb pl # many\n"
+    messy = (
+        "#top\n[P]POS=n,v.  #kinds\n\n\n\n[P]  NUM=sg,\npl\n[D]⟨⟩=>⟨NUM⟩\n[table t] <POS!=v>\nid NUM\n  #why\n"
+        "long-id  sg\nb pl # many\n"
+    )
     tidy = tagsetc.format_text(messy)
     assert tidy == (
         "#top\n[P] POS = n, v.  #kinds\n\n[P] NUM = sg,\n    pl\n[D] <> ⇒ <NUM>\n"

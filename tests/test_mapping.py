@@ -11,8 +11,14 @@ import tagsetc
 from tagsetc.corpus.sentences import read_sentences
 
 SOURCE = "[P] POS = n, v\n[P] NUM = sg, pl\n[P] GEN = m, f\n[D] <> ⇒ <NUM>\n[D] <POS = n> ⇒ <GEN>"
-TARGET = "[P] CAT = N, V, AUX\n[P] N = any (one, many)\n[P] CASE = free (nom, acc)\n[D] <CAT = N> ⇒ <N, CASE>\n[I] <N = many> ⇒ <CASE ≠ acc>"
-RULES = '[M1] <POS = n> ⇒ <CAT = N>\n[M2] <POS = v> ⇒ <CAT = V>\n[M3] <POS = v, lemma = "be"> ⇒ <CAT = AUX | V>\n[M4] <POS = n, NUM = pl> ⇒ <N = many>\n'
+TARGET = (
+    "[P] CAT = N, V, AUX\n[P] N = any (one, many)\n[P] CASE = free (nom, acc)\n[D] <CAT = N> ⇒ <N, CASE>\n"
+    "[I] <N = many> ⇒ <CASE ≠ acc>"
+)
+RULES = (
+    '[M1] <POS = n> ⇒ <CAT = N>\n[M2] <POS = v> ⇒ <CAT = V>\n[M3] <POS = v, lemma = "be"> ⇒ <CAT = AUX | V>\n'
+    "[M4] <POS = n, NUM = pl> ⇒ <N = many>\n"
+)
 
 
 @pytest.fixture
@@ -86,7 +92,8 @@ def test_losses(mapping):
             mapping(
                 RULES.replace(
                     "[M4]",
-                    "[M5] <NUM = sg, GEN = m> ⇒ <N = one, CASE = acc>\n[M6] <NUM = sg, GEN = f> ⇒ <N = one, CASE = nom>\n[M4]",
+                    "[M5] <NUM = sg, GEN = m> ⇒ <N = one, CASE = acc>\n"
+                    "[M6] <NUM = sg, GEN = f> ⇒ <N = one, CASE = nom>\n[M4]",
                 )
             )
         ],

@@ -146,7 +146,8 @@ def test_building_a_tag_by_keyboard_offers_only_what_stays_legal(sites, page):
 
 
 def test_text_from_specs_corpora_and_pages_stays_text(write, page):
-    spec = f'## {HOSTILE} ![x](http://example.org/x.png) [x](javascript:alert(1))\n[tagset] "{HOSTILE}"\n[P] "{HOSTILE}" \'{HOSTILE}\' = "{HOSTILE}", "../b"\n[I<b>] <> ⇒ <>'
+    spec = f"## {HOSTILE} ![x](http://example.org/x.png) [x](javascript:alert(1))\n"
+    spec += f'[tagset] "{HOSTILE}"\n[P] "{HOSTILE}" \'{HOSTILE}\' = "{HOSTILE}", "../b"\n[I<b>] <> ⇒ <>'
     corpus = write("a.conllu", conllu([(HOSTILE, HOSTILE + "()"), (HOSTILE, "../b()"), ("</script>", "../b()")]))
     write("pages/a.md", f"# {HOSTILE}\n\n## {HOSTILE}\n\n## Two\n\n{HOSTILE}")
     folder = tagsetc.build_site(

@@ -115,7 +115,8 @@ def test_universal_dependencies(data):
 @pytest.mark.parametrize(
     ("folder", "name", "n_outside"),
     [
-        ("mte-sl", "mte-sl", 0), ("pdt", "pdt", 58), ("nkjp", "nkjp-morfeusz", 3), ("nkjp", "nkjp", 1022), ("stts", "stts", 0),
+        ("mte-sl", "mte-sl", 0), ("pdt", "pdt", 58), ("nkjp", "nkjp-morfeusz", 3), ("nkjp", "nkjp", 1022), ("stts",
+        "stts", 0),
         ("penn", "penn", 141), ("penn", "penn-ewt", 0), ("wotan", "wotan", 403),
     ],
 )  # fmt: skip

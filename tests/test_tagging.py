@@ -133,7 +133,9 @@ def test_tags_keep_their_notation_and_other_fields_their_bytes(model, write):
 
 
 def test_a_list_of_words_gets_new_columns(model, write):
-    tagsetc.tag(model, [write("a.tsv", "word\tgloss\nde\tthe\nkatten\n")], "b.tsv")
+    tagsetc.tag(
+        model, [write("a.tsv", "word\tgloss\nde\tthe\nkatten\n")], "b.tsv", tagsetc.ReadOptions(word_column="word")
+    )
     assert (
         Path("b.tsv").read_text()
         == "word\tgloss\ttag\tlemma\nde\tthe\tLID(bep,stan,rest)\tde\nkatten\t\tN(soort,mv,basis)\tkat\n"

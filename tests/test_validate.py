@@ -137,7 +137,7 @@ def test_corpus_text_stays_text_in_every_report(write):
     path = write("a,b.tsv", "ja\tTSW()\n<script>\x1b[2J\t<b>100%\x1b]0;\r::set\nnu\tBW()\n")
     report = tagsetc.validate("lassy", [path])
     html, text, github = (tagsetc.render_report(report, style) for style in ("html", "text", "github"))
-    assert ("<script>" in html, "<b>" in html, "&lt;script&gt;" in html, "http" in html) == (False, False, True, False)
+    assert ("<script>" in html, "<b>" in html, "&lt;script&gt;" in html, "://" in html) == (False, False, True, False)
     assert not {"\x1b", "\r"} & set(text + github)
     assert github.startswith("::error file=a%2Cb.tsv,line=2,") and github.count("\n") == 1 and "100%25" in github
 

@@ -163,7 +163,8 @@ def train(
     model.save(output)
     skipped = f", leaving out {model.n_skipped:,} without a legal tag" * bool(model.n_skipped)
     say(
-        f"Trained a tagger{' and a lemmatiser' * bool(model.lemmatiser)} on {counted(model.n_tokens, 'token')}{skipped}. Wrote {output}."
+        f"Trained a tagger{' and a lemmatiser' * bool(model.lemmatiser)} on "
+        f"{counted(model.n_tokens, 'token')}{skipped}. Wrote {output}."
     )
 
 
@@ -297,7 +298,8 @@ def select(to: str | None, **settings: Any) -> None:
 
     done = select(to=to or "", **settings)
     say(
-        f"Selected {counted(done.n_sentences, 'sentence')}, with {done.n_tokens:,} of the {counted(done.n_in_pool, 'token')}."
+        f"Selected {counted(done.n_sentences, 'sentence')}, with {done.n_tokens:,} of the "
+        f"{counted(done.n_in_pool, 'token')}."
     )
 
 

@@ -150,8 +150,8 @@ def _compile(
     if not legal and complete:
         resolver.diagnostics.append(_emptiness(tagset))
     if not errors_in(resolver.diagnostics) and not resolver.failures:
-        for name, (_, span) in placed.items():
-            resolver.diagnostics += notation_problems(tagset.notations[name], span, legal)
+        for key, (_, span) in placed.items():
+            resolver.diagnostics += notation_problems(tagset.notations[key], span, legal)
     return tagset
 
 

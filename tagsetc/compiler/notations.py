@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from tagsetc import limits
@@ -44,14 +45,16 @@ def compile_notations(
     # The more particular spelling wins: one for a named notation, and then one with a condition.
     spellings.sort(key=lambda spelling: (bool(spelling.notation), spelling.applies != EVERYTHING))
     notations = {}
-    for name, statement in zip(names, stated or [None], strict=True):
+    for name, statement in zip_longest(names, stated):
         form, has_ids = _form(statement, resolver) if statement else (Form(), False)
         span = statement.label.span if statement else space.root.span
         own = [spelling for spelling in spellings if spelling.notation in ("", name)]
         if not any(attribute.several for attribute in space.attributes.values()):
             form = form._replace(several="")
         if form.width:
-            form = form._replace(width=max(len(_sequence(space, order)) for order in orders or [None]))
+            form = form._replace(
+                width=max((len(_sequence(space, order)) for order in orders), default=len(_sequence(space, None)))
+            )
         layouts = list(_layouts(space, inventory, form, orders, own))
         notation = Notation(name, doc_at(span) if statement else "", space, form, layouts, {} if has_ids else None)
         notations[name] = notation, span
@@ -130,7 +133,7 @@ def _layouts(
     space: Space, inventory: Node, form: Form, orders: Sequence[_Order], spellings: Sequence[_Spelling]
 ) -> Iterator[tuple[Node, Layout]]:
     diagram, regions = space.diagram, [EVERYTHING]
-    for applies in dict.fromkeys(rule.applies for rule in (*orders, *spellings)):
+    for applies in dict.fromkeys([rule.applies for rule in orders] + [rule.applies for rule in spellings]):
         parts = ((diagram.both(region, applies), diagram.without(region, applies)) for region in regions)
         regions = [part for pair in parts for part in pair if part]
     for region in regions:

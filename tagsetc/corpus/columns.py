@@ -31,7 +31,7 @@ class Column(Generic[V]):
         return len(self.codes)
 
     def __getitem__(self, row: int) -> V:
-        return self.values[self.codes[row]]  # type: ignore[no-any-return]
+        return self.values[self.codes[row]]
 
     def tolist(self) -> list[V]:
         return list(map(self.values.__getitem__, self.codes.tolist()))

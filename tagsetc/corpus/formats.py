@@ -119,7 +119,7 @@ def _text_layout(lines: Sequence[str], name: str, suffix: str, column: str) -> L
 
 
 def _conll(first_line: str, name: str) -> Dialect:
-    names = CONLLU if name == "conllu" else _CONLLX
+    names: tuple[str, ...] = CONLLU if name == "conllu" else _CONLLX
     if declared := re.match(r"# *global\.columns *=(.*)", first_line):
         names = tuple(declared[1].split())
     tags = {tag: rank for rank, tag in enumerate(_CONLL_TAGS) if set(tag.split("+")) <= set(names)}

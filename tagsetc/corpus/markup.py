@@ -52,7 +52,10 @@ class _Entities:
         """Without a DTD an unknown entity is an error anyway; with one, expat would leave it out."""
         for match in _REFERENCE.finditer(data) if self.doctype else ():
             if (name := match[1].decode(errors="replace")) not in self.known:
-                reason = f"the entity &{name}; is not declared in the file, and a DTD is never loaded; write the character itself"
+                reason = (
+                    f"the entity &{name}; is not declared in the file, and a DTD is never loaded; "
+                    "write the character itself"
+                )
                 raise ReadError(self.file, first_line + data.count(b"\n", 0, match.start()), reason)
 
 

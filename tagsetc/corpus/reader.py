@@ -45,7 +45,7 @@ class CorpusFile:
             source = streams.as_utf8(file, chain([head], source), self.encoding)
             head = next(source)
         self._source = chain([head], source)
-        self.layout = formats.recognise(file, head, options.format, options.column)
+        self.layout = formats.recognise(file, head, options.format, options.column or options.word_column)
 
     def pieces(self) -> Iterator[streams.Piece]:
         """For a text format: the parts that `layout.parse` reads, each without the others."""

@@ -56,8 +56,8 @@ def suffix_of(file: str) -> str:
 
 def find_files(paths: Iterable[PathLike]) -> tuple[list[str], list[str]]:
     """The files to read, and the files in the given folders that do not have a corpus's name."""
-    found, skipped = [], []
-    for path in map(os.fspath, paths):
+    found, skipped = list[str](), list[str]()
+    for path in [os.fspath(path) for path in paths]:
         if not Path(path).is_dir():
             found.append(path)
             continue

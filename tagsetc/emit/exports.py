@@ -75,9 +75,16 @@ def _collection(
     key: str, name: str, label: str, classes: list[tuple[str, str]], subsets: Iterable[str] = ()
 ) -> Iterator[str]:
     def named(notation: str, text: str) -> str:
-        return f"skos:notation {json.dumps(notation, ensure_ascii=False)} ; skos:prefLabel {json.dumps(text, ensure_ascii=False)}"
+        return f"skos:notation {_quoted(notation)} ; skos:prefLabel {_quoted(text)}"
 
     members = [*(f"{key}-{number}" for number in range(len(classes))), *subsets]
-    yield f":{key} a skos:Collection ; {named(name, label)} ;\n  skos:member {', '.join(f':{member}' for member in members)} ."
+    yield (
+        f":{key} a skos:Collection ; {named(name, label)} ;\n"
+        f"  skos:member {', '.join(f':{member}' for member in members)} ."
+    )
     yield from (f":{member} a skos:Concept ; {named(*one)} ." for member, one in zip(members, classes, strict=False))
     yield ""
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -57,7 +57,9 @@ def validator_source(tagset: Tagset) -> str:
     )
     size = len(tagset.space.edges)
     described = (
-        f"({notation.form!r}, [{', '.join(f'Layout({numbers[layout.legal]}, {layout.entries!r}, {size})' for layout in notation.legal_layouts)}])"
+        f"({notation.form!r}, ["
+        + ", ".join(f"Layout({numbers[one.legal]}, {one.entries!r}, {size})" for one in notation.legal_layouts)
+        + "])"
         for notation in spelt
     )
     ids = [text for notation in notations for text in notation.by_id]

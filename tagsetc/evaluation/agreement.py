@@ -109,7 +109,8 @@ def agree(
     *,
     merged: PathLike | None = None,
 ) -> Agreement:
-    """Compare one file from each annotator. `merged` gets the first file with the majority's tags; a tie gets no tag."""
+    """Compare one file from each annotator. `merged` gets the first file with the majority's tags; a tie gets no
+    tag."""
     tagset, files = load(spec), list(map(str, paths))
     if len(files) < 2:
         raise TagsetcError("agreement takes a file from each of at least two annotators")

@@ -42,7 +42,8 @@ class _Split:
 
 
 def experiment(
-    spec: PathLike | Tagset, samples: Sequence[PathLike], sources: Sources | None = None, options: ReadOptions | None = None, *,
+    spec: PathLike | Tagset, samples: Sequence[PathLike], sources: Sources | None = None,
+    options: ReadOptions | None = None, *,
     test: PathLike | None = None, sizes: Sequence[int] = (), n_folds: int = 10, method: Method | None = None,
     skip_illegal: bool = False, executor: Executor | None = None,
 ) -> Results:  # fmt: skip
@@ -89,8 +90,8 @@ def experiment(
         else [(rows[rest], rows[own]) for rest, own in text.take(rows).folds(n_folds)]
         for rows in columns
     ]
-    splits = (_narrowed(base, training, testing) for plan in plans for training, testing in plan)
-    outcomes = _with_progress((executor.map if executor else map)(_run, splits), sum(map(len, plans)))
+    splits = [_narrowed(base, training, testing) for plan in plans for training, testing in plan]
+    outcomes = _with_progress((executor.map if executor else map)(_run, splits), len(splits))
     measured = [
         _pooled(len(rows), [(text.sentence_numbers[testing], next(outcomes)) for _, testing in plan])
         for rows, plan in zip(columns, plans, strict=True)

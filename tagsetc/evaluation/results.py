@@ -136,7 +136,8 @@ class Results:
     @property
     def introduction(self) -> str:
         return (
-            f"Accuracy in % on {self.spec}, by {self.how}, with 95% confidence intervals. Columns are sample sizes in tokens. "
+            f"Accuracy in % on {self.spec}, by {self.how}, with 95% confidence intervals. "
+            "Columns are sample sizes in tokens. "
             f"'{NATIVE}' is IB1 over the four taggers, and '{ALL}' is --method paper."
         )
 

@@ -45,7 +45,7 @@ class Confusion(NamedTuple):
     attribute: str
     gold: str
     predicted: str
-    count: int
+    n_tokens: int
     examples: list[Place]
 
 
@@ -109,7 +109,7 @@ class Evaluation:
         ):
             rows = [
                 (
-                    f"  {one.count:>5,}",
+                    f"  {one.n_tokens:>5,}",
                     f"{one.attribute}: " * (not is_whole) + f"{one.gold} → {one.predicted}",
                     "; ".join(at.context for at in one.examples),
                 )

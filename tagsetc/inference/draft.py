@@ -180,7 +180,9 @@ def _partitions(analysis: _Analysis) -> Iterator[str]:
 
 
 def _orders(analysis: _Analysis) -> Iterator[str]:
-    orders = {(head,): order for head, order in analysis.orders.items() if order}
+    orders: dict[tuple[str, ...], list[str | None]] = {
+        (head,): order for head, order in analysis.orders.items() if order
+    }
     if analysis.form.width:
         orders = {(): [next(filter(None, column), None) for column in zip(*orders.values(), strict=True)]}
     for head, order in orders.items():

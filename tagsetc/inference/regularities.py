@@ -66,7 +66,7 @@ def implications(
         for name in attributes:
             masks[name][tag.get(name, "")] = masks[name].get(tag.get(name, ""), 0) | 1 << bit
     candidates = list(_candidates(masks, (1 << len(tags)) - 1))
-    left, chosen = (1 << len(both)) - (1 << len(tags)), []
+    left, chosen = (1 << len(both)) - (1 << len(tags)), list[tuple[Condition, Feature]]()
     while left and candidates and len(chosen) < most:
         removes, condition, consequence = max(candidates, key=lambda candidate: (candidate[0] & left).bit_count())
         left &= ~removes

@@ -41,7 +41,7 @@ def neighbours(tagset: Tagset, tag: Tag) -> Iterator[Tag]:
     for variable, own in enumerate(assignment):
         level, children = nodes[node]
         for value in range(len(space.edges[variable])):
-            if value != own and (child := children[value] if level == variable else node):
-                if space.diagram.accepts(child, assignment):
-                    yield space.tag([*assignment[:variable], value, *assignment[variable + 1 :]])
+            child = children[value] if level == variable else node
+            if value != own and child and space.diagram.accepts(child, assignment):
+                yield space.tag([*assignment[:variable], value, *assignment[variable + 1 :]])
         node = children[own] if level == variable else node

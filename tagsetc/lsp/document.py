@@ -142,7 +142,8 @@ class Document:
 
 
 def _context(tagset: Tagset, statement: str) -> Node:
-    """The tags that meet the features typed so far. A rule is about what it removes too, so only partitions narrow them."""
+    """The tags that meet the features typed so far. A rule is about what it removes too, so only partitions narrow
+    them."""
     space, node = tagset.space, EVERYTHING
     for feature in _FEATURE.findall(statement.split("\n")[0] if statement.startswith("[table") else statement):
         with suppress(TagsetcError):

@@ -180,5 +180,8 @@ def _refusal(batch: Batch, plan: _Plan, row: int) -> InputError:
     if notation.read_set(text):
         why = f"{text} has no counterpart along {route}. Write a mapping that covers it"
     else:
-        why = f"{text} is not a tag of {route.source.name}: {diagnose(route.source, text, notation).message}. 'tagsetc validate' lists all such tags"
+        why = (
+            f"{text} is not a tag of {route.source.name}: {diagnose(route.source, text, notation).message}. "
+            "'tagsetc validate' lists all such tags"
+        )
     return InputError(f"{batch.file}:{batch.lines[row]}: {why}, or leave such tokens without a tag with --skip-illegal")

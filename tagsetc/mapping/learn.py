@@ -85,12 +85,16 @@ class LearnedMapping:
             yield f'# DECIDE: the text has no such token.\n# [M] {condition} ⇒ <tag = "...">'
         elif len(seen) < space.diagram.count(node):
             yield "## For the tags that the text does not have."
-            yield f"[M] {condition} ⇒ {whole_tags(self.target, [sum((by_tag[tag] for tag in seen), Counter[Tag]()).most_common(1)[0][0]])}"
+            [(usual, _)] = sum((by_tag[tag] for tag in seen), Counter[Tag]()).most_common(1)
+            yield f"[M] {condition} ⇒ {whole_tags(self.target, [usual])}"
         for tag in seen:
             kept = {to: n for to, n in by_tag[tag].items() if n >= _SMALLEST_SHARE * by_tag[tag].total()} or dict(
                 by_tag[tag].most_common(1)
             )
-            yield f"[M] {whole_tags(self.source, [tag])} ⇒ {whole_tags(self.target, kept)}  # {', '.join(map(str, kept.values()))} of {by_tag[tag].total()}"
+            yield (
+                f"[M] {whole_tags(self.source, [tag])} ⇒ {whole_tags(self.target, kept)}  # "
+                f"{', '.join(map(str, kept.values()))} of {by_tag[tag].total()}"
+            )
 
 
 def learn_mapping(

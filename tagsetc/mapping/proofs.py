@@ -62,7 +62,10 @@ def _conflicts(relation: Relation) -> Iterator[Diagnostic]:
                 both = diagram.both(both, relation.single)
                 reported.add((first, second))
                 message = f"{first.name} and {second.name} disagree on {name} for {_examples(relation, both)}"
-                hint = "a rule wins only if it applies to some of the other's tokens and no others; add a rule for the overlap"
+                hint = (
+                    "a rule wins only if it applies to some of the other's tokens and no others; "
+                    "add a rule for the overlap"
+                )
                 yield Diagnostic("conflict", message, second.span, hint)
 
 

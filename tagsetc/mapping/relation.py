@@ -69,10 +69,10 @@ class Relation:
         places = {attribute.name: index for index, attribute in enumerate(left)}
         leading = {target.space.root.name, *(name for (name, _), _ in target.parts_of_speech)}
         ranked = [(index, 0, attribute) for index, attribute in enumerate(left)]
-        for name, values in wanted.items():
+        for name, asked in wanted.items():
             attribute = target.attributes[name]
             kept = [
-                value for value in values if name in self.required or not attribute.several or (name, value) in given
+                value for value in asked if name in self.required or not attribute.several or (name, value) in given
             ]
             tested = [
                 places.get(other, 0) for rule in self.setting[name] if not rule.tags for other in self._tested(rule)

@@ -239,12 +239,13 @@ def find_route(
 
 
 def near_routes(tagset: Tagset, mappings: Sequence[PathLike | Mapping] = ()) -> list[Route]:
-    """A route to each tagset that one declared mapping leads to, from `tagset` or from a spec related by `[extends]`."""
+    """A route to each tagset that one declared mapping leads to, from `tagset` or from a spec related by
+    `[extends]`."""
     import networkx
 
     own = [mapping if isinstance(mapping, Mapping) else load_mapping(mapping) for mapping in mappings]
     graph, _ = _graph([tagset], own)
-    related = graph.edge_subgraph((a, b) for a, b, weight in graph.edges(data="weight") if weight == _SAME)
+    related = graph.edge_subgraph((a, b) for a, b, edge in graph.edges(data=True) if edge["weight"] == _SAME)
     family = {
         spec_key(tagset),
         *(networkx.descendants(related, spec_key(tagset)) if spec_key(tagset) in related else ()),

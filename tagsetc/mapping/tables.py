@@ -51,7 +51,10 @@ class MappingTable:
 
     def _words(self, name: str, key: str) -> str:
         classes = [mapping.relation.classes[name] for mapping in self.route.forward]
-        return f"{name} = {' | '.join(dict.fromkeys(word for one in classes for word in one if one[word] == one.get(key)))}"
+        return (
+            f"{name} = "
+            f"{' | '.join(dict.fromkeys(word for one in classes for word in one if one[word] == one.get(key)))}"
+        )
 
     def records(self) -> list[dict[str, object]]:
         source, target = self.route.source, self.route.target
@@ -139,7 +142,8 @@ class MappingTable:
     def loss_report(self, *, everything: bool = False) -> str:
         source, target, most = self.route.source, self.route.target, None if everything else _SHOWN
         lines = [
-            f"{self.route}: {counted(source.size, 'tag')} become {len(set(self.defaults.values())):,}, with {self.mean_candidates:.2f} candidates each on average.",
+            f"{self.route}: {counted(source.size, 'tag')} become {len(set(self.defaults.values())):,}, with "
+            f"{self.mean_candidates:.2f} candidates each on average.",
             f"Surviving the round trip alone: {self._share(self.survivors)}.",
             *(f"  {source.spell(tag)}" for tag in self.survivors[:most]),
             *[f"  and {len(self.survivors) - _SHOWN:,} more"] * (len(self.survivors[:most]) < len(self.survivors)),

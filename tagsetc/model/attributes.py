@@ -43,7 +43,7 @@ class Attribute(Named):
 
     def outline(self) -> Iterator[tuple[Value, int]]:
         """The values with their depths, each after its parent. One with two parents comes twice."""
-        pending = [(value, 1) for value in reversed(self.values.values()) if not value.parents]
+        pending = [(value, 1) for value in reversed(list(self.values.values())) if not value.parents]
         opened = set()
         while pending:
             value, depth = pending.pop()

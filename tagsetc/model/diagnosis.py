@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tagsetc.model import reading
@@ -196,7 +196,7 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
                 if not entry and not token.flaw:
                     name = layout.features[token.options[0].variable, token.options[0].value][0]
                     flaws.append(Breach("extra-attribute", f"'{token.text}' is extra: a tag has one {name}"))
-            n_misplaced = sum(left.place > right.place for left, right in zip(entries, entries[1:], strict=False))
+            n_misplaced = sum(left.place > right.place for left, right in pairwise(entries))
             distance = nearest(space, within, tag, n_tags=1)[0][0] + 10 * (len(choice) - len(entries))
             yield _Reading(distance, n_misplaced, tag, flaws, within)
 

@@ -56,7 +56,7 @@ class Diagram:
                 left, right = right, left
             if left == absorbing or right == absorbing:
                 return absorbing
-            if left == neutral or left == right:
+            if left in (neutral, right):
                 return right
             result = results.get((left, right))
             if result is None:

@@ -72,8 +72,9 @@ def paths(nodes: Nodes, root: int, allowed: Sequence[Sequence[int]]) -> Iterator
         elif node and (node, variable) not in dead:
             level, children = nodes[node]
             dead.add((node, variable))
-            for chosen[variable] in allowed[variable]:
-                for path in walk(children[chosen[variable]] if level == variable else node, variable + 1):
+            for value in allowed[variable]:
+                chosen[variable] = value
+                for path in walk(children[value] if level == variable else node, variable + 1):
                     dead.discard((node, variable))
                     yield path
 

@@ -72,7 +72,8 @@ def _markdown(page: Page) -> str:
     headings = [(key, text) for key, text in page.headings if key.replace("-", "").replace("_", "").isalnum()]
     front = {"title": escape(page.title), "body": str(page.body), "hide": [] if headings[1:] else ["toc"]}
     lines = "".join(f"## {_as_entities(text)} {{#{key}}}\n\n" for key, text in headings)
-    return f"---\n{yaml.dump(front, Dumper=_DUMPER, width=1 << 30, allow_unicode=True, default_style=chr(34))}---\n\n{lines}"
+    matter = yaml.dump(front, Dumper=_DUMPER, width=1 << 30, allow_unicode=True, default_style='"')
+    return f"---\n{matter}---\n\n{lines}"
 
 
 def assemble(title: str, pages: Sequence[Page], extras: Mapping[str, bytes]) -> dict[str, bytes]:

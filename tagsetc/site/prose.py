@@ -53,7 +53,7 @@ class Prose:
         return self.manual.tag_url(tag) if (tag := self.manual.tagset.find(text)) else self._urls.get(text)
 
     def _rendered(self, tokens: Sequence[Token], shown: Sequence[str] = ()) -> Markup:
-        for token in (child for token in tokens for child in token.children or ()):
+        for token in (child for block in tokens for child in block.children or ()):
             if token.type == "code_inline" and (url := self._url(token.content)):
                 token.type, token.content = (
                     "html_inline",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lark import Token
@@ -71,7 +71,7 @@ def _joined(tokens: Sequence[Token], bar: str = " | ") -> str:
 
 def _cut(tokens: Sequence[Token], cuts: Sequence[int], bar: str = " | ") -> list[str]:
     edges = [0, *(cut for cut in cuts if cut), len(tokens)]
-    return [_joined(tokens[start:end], bar) for start, end in zip(edges, edges[1:], strict=False)]
+    return [_joined(tokens[start:end], bar) for start, end in pairwise(edges)]
 
 
 def _statement(group: Sequence[lines.Line]) -> Iterator[_Laid]:

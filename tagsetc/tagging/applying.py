@@ -30,7 +30,8 @@ _PERCENTAGES = [f"{share / 100:.2f}" for share in range(101)]
 
 @dataclass(frozen=True)
 class Remarks:
-    """What to add to each token: so many ranked `alternatives`, the `confidence`, and whether the word was `unknown`."""
+    """What to add to each token: so many ranked `alternatives`, the `confidence`, and whether the word was
+    `unknown`."""
 
     alternatives: int = 0
     confidence: bool = False
@@ -208,13 +209,14 @@ def _given(model: Model, sentences: Sentences, notation: str) -> Indices:
     tagset = model.tagset
     for row in sentences.tags.where(lambda text: text and not tagset.notation(notation).read_set(text))[:1].tolist():
         raise InputError(
-            f"{sentences.place(row)}: {sentences.tags[row]} is not a tag of {tagset.name}, so it cannot be kept; 'tagsetc validate' says why"
+            f"{sentences.place(row)}: {sentences.tags[row]} is not a tag of {tagset.name}, so it cannot be kept; "
+            "'tagsetc validate' says why"
         )
     return sentences.tags.array(lambda text: model.labels.numbers.get(respelt(tagset, notation, None, text), -1))
 
 
 def notes_on(model: Model, text: Text, decisions: Decisions, remarks: Remarks, notation: str) -> dict[str, Column[str]]:
-    notes, (labels, chances) = {}, decisions
+    notes, (labels, chances) = dict[str, Column[str]](), decisions
     if chances is not None:
         shares = np.rint(np.clip(chances, 0, 1) * 100).astype(np.int64)
         notes |= {"Confidence": Column(_PERCENTAGES, shares[:, 0])} if remarks.confidence else {}
@@ -236,7 +238,7 @@ def _changes(
     batch: Batch, plan: _Plan, tags: Column[str], lemmas: Column[str] | None, notes: dict[str, Column[str]]
 ) -> list[Change]:
     rows, roles, tagset = batch.text_rows(), plan.roles, plan.settings.model.tagset
-    changes, added = [], {}
+    changes, added = [], dict[str, Column[str]]()
     for name, notation in [(roles.tag, roles.notation), *roles.twins] if roles.tag else ():
         own = tags if notation == roles.notation else tags.map(partial(respelt, tagset, roles.notation, notation))
         changes.append(Change(name, rows, own, repeats_in(tagset.notation(notation))))

@@ -14,7 +14,6 @@ from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.structure import Structure
 from tagsetc.tagging.text import Text
 
-
 _NO_VECTORS = np.zeros((0, 0), np.float32)
 _FIRST_SQUARE = 0.5
 # The rate is this divided by the number of features that a token has, so that a step moves a score equally far.
@@ -91,8 +90,10 @@ class Chain:
         for epoch in range(n_epochs):
             progress.report("Training", epoch, n_epochs)
             linear.train_epoch(
-                random.permutation(len(bounds) - 1), bounds, labels, features.arrays, biases or _no_biases(text), forgetting, vectors,
-                (starts, units, values[0]), squares[0], (structure.starts, structure.units), views, values[1], squares[1],
+                random.permutation(len(bounds) - 1), bounds, labels, features.arrays, biases or _no_biases(text),
+                forgetting, vectors,
+                (starts, units, values[0]), squares[0], (structure.starts, structure.units), views, values[1],
+                squares[1],
                 values[2], squares[2], settings, int(random.integers(1 << 60)),
             )  # fmt: skip
             for mean, value in zip(means, values, strict=True) if epoch >= n_epochs - n_averaged else ():
@@ -104,11 +105,12 @@ class Chain:
     def scores(self, text: Text, streams: Sequence[Stream]) -> Floats:
         """Each label's score at each token, without the transitions."""
         scores = linear.label_scores(Features.of(text, streams, self.table).arrays, self.weights)
-        return scores[:, : self.n_labels] / np.float32(linear.SCALE)
+        return np.divide(scores[:, : self.n_labels], linear.SCALE, dtype=np.float32)
 
     def decode(
         self, text: Text, streams: Sequence[Stream], *,
-        n_best: int = 1, margin: float = 4.5, vectors: Floats | None = None, biases: linear.Biases | None = None, given: Indices | None = None,
+        n_best: int = 1, margin: float = 4.5, vectors: Floats | None = None, biases: linear.Biases | None = None,
+        given: Indices | None = None,
     ) -> tuple[Indices, Floats]:  # fmt: skip
         """The `n_best` labels of each token, filled up with -1, and their probabilities.
 

@@ -60,7 +60,8 @@ def vote(predictions: Sequence[Indices], weights: Floats | None = None) -> Indic
 @stored("combination")
 @dataclass(frozen=True)
 class Combination:
-    """`memory` decides if there is one; otherwise the taggers vote with `weights`. `common` has the labels by frequency."""
+    """`memory` decides if there is one; otherwise the taggers vote with `weights`. `common` has the labels by
+    frequency."""
 
     taggers: Sequence[Tagger]
     memory: Ib1 | None

@@ -1,4 +1,5 @@
-"""The features of the default tagger: what words look like, and what the sources say about them and their neighbours."""
+"""The features of the default tagger: what words look like, and what the sources say about them and their
+neighbours."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

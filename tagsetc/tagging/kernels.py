@@ -17,7 +17,7 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: F, **options: bool) -> F:
+def kernel(function: F, **options: Any) -> F:
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:

@@ -27,7 +27,8 @@ _DECAY = 2.5
 _NEGLIGIBLE = 0.005
 
 Bundles = tuple[Numbers, Indices, Numbers]
-# For each feature, where its weights start; the unit of each weight; the weights. A row with all units has them in order.
+# For each feature, where its weights start; the unit of each weight; the weights. A row with all units has them in
+# order.
 Rows = tuple[Indices, Numbers, Floats]
 # A trained weight is a whole number of 1/SCALE, since tagging is bound by how fast the weights can be read.
 Packed = NDArray[np.int16]
@@ -104,7 +105,8 @@ def _prune(scores: Floats, margin: float, biases: Biases, token: int, tags: Numb
 
 @inner_kernel
 def _marginals(sizes: Numbers, emissions: Floats, steps: Floats, forward: Floats, result: Floats) -> None:
-    """Forward-backward. `steps[t, i, j]` is the factor from tag `i` before `t` to its tag `j`; it becomes their joint probability."""
+    """Forward-backward. `steps[t, i, j]` is the factor from tag `i` before `t` to its tag `j`; it becomes their joint
+    probability."""
     for token in range(len(sizes)):
         total = np.float32(0)
         for j in range(sizes[token]):
@@ -157,7 +159,8 @@ def seen_pairs(bundles: Bundles, labels: Indices, n_features: int, n_units: int)
 
 @kernel
 def train_epoch(
-    order: Indices, bounds: Indices, labels: Indices, bundles: Bundles, biases: Biases, forgetting: Floats, vectors: Floats,
+    order: Indices, bounds: Indices, labels: Indices, bundles: Bundles, biases: Biases, forgetting: Floats,
+    vectors: Floats,
     rows: Rows, squares: Floats, parts: Parts, views: Numbers, links: Floats, link_squares: Floats,
     projection: Floats, projection_squares: Floats, settings: Settings, seed: int,
 ) -> None:  # fmt: skip
@@ -300,7 +303,7 @@ def _add_row(scores: Packed, width: int, rows: Packed, row: int) -> None:
 
 
 @inner_kernel
-def _add_bundle(scores: Packed, width: int, bundle: int, bundles: Bundles, weights: Weights) -> None:
+def _add_bundle(scores: Packed, width: int, bundle: np.uint32, bundles: Bundles, weights: Weights) -> None:
     (_, starts, numbers), (full, places, entries) = bundles, weights
     for index in range(np.uint64(starts[bundle]), np.uint64(starts[bundle + 1])):
         place = places[np.uint32(numbers[index])]
@@ -332,17 +335,17 @@ def _summed(bundles: Bundles, weights: Weights, width: int) -> tuple[Numbers, Pa
     """A bundle that is used again and again is summed once: the row of each such bundle, and the sums."""
     tokens, starts, _ = bundles
     uses, slots, n_slots = np.zeros(len(starts) - 1, np.int32), np.full(len(starts) - 1, -1, np.int32), 0
-    for bundle in tokens.ravel():
-        uses[np.uint32(bundle)] += 1
+    for used in tokens.ravel():
+        uses[np.uint32(used)] += 1
     for bundle in range(len(uses)):
         if uses[bundle] > 1 and (uses[bundle] - 1) * (starts[bundle + 1] - starts[bundle] - 1) > 5:
             slots[bundle] = n_slots
             n_slots += 1
     sums, scores = np.zeros((n_slots, width), np.int16), np.empty(weights[0].shape[1], np.int16)
-    for bundle in np.flatnonzero(slots >= 0):
+    for summed in np.flatnonzero(slots >= 0):
         scores[:] = 0
-        _add_bundle(scores, width, np.uint32(bundle), bundles, weights)
-        _add_row(sums[slots[bundle]], width, scores.reshape(1, -1), 0)
+        _add_bundle(scores, width, np.uint32(summed), bundles, weights)
+        _add_row(sums[slots[summed]], width, scores.reshape(1, -1), 0)
     return slots, sums
 
 
@@ -367,7 +370,8 @@ def _rank(sizes: Numbers, tags: Numbers, marginals: Floats, best: Indices, chanc
 
 @inner_kernel
 def _lattice(
-    first: int, margin: float, bundles: Bundles, weights: Weights, slots: Numbers, sums: Packed, extra: Floats, factors: Floats,
+    first: int, margin: float, bundles: Bundles, weights: Weights, slots: Numbers, sums: Packed, extra: Floats,
+    factors: Floats,
     biases: Biases, widths: Indices, given: Indices, packed: Packed, scores: Floats,
     sizes: Numbers, tags: Numbers, emissions: Floats, steps: Floats,
 ) -> None:  # fmt: skip
@@ -393,7 +397,8 @@ def _lattice(
 
 @kernel
 def decode(
-    bounds: Indices, bundles: Bundles, weights: Weights, extra: Floats, factors: Floats, biases: Biases, widths: Indices, given: Indices, margin: float, n_best: int,
+    bounds: Indices, bundles: Bundles, weights: Weights, extra: Floats, factors: Floats, biases: Biases,
+    widths: Indices, given: Indices, margin: float, n_best: int,
 ) -> tuple[Indices, Floats]:  # fmt: skip
     """The `n_best` most probable tags of each token, filled up with -1, and their probabilities.
 

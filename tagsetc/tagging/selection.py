@@ -64,7 +64,8 @@ def select(
     model: PathLike | Model, paths: Iterable[PathLike], output: PathLike, options: ReadOptions | None = None, *,
     n_tokens: int = 1000, to: str = "", commands: Sequence[str] = (), encoders: Sequence[str] = (), timeout: float = 0,
 ) -> Selection:  # fmt: skip
-    """Write about `n_tokens` of the pool, tagged and ready to be corrected. The sample's own sentences are passed over."""
+    """Write about `n_tokens` of the pool, tagged and ready to be corrected. The sample's own sentences are passed
+    over."""
     paths = list(paths)
     refuse_overwriting(output, [*find_files(paths)[0], *([] if isinstance(model, Model) else [model])])
     model = load_model(model, commands=commands, encoders=encoders, timeout=timeout)

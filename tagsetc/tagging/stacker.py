@@ -33,7 +33,8 @@ def trained_chain(
     forgetting = (_HALF_FORGOTTEN / (_HALF_FORGOTTEN + text.frequencies[text.codes])).astype(np.float32)
     return Chain.train(
         text, labels, structure, streams_of(text, columns), n_epochs=n_epochs, dropout=_DROPOUT, seed=seed,
-        vectors=_vectors(evidence), biases=guide.biases(text, columns) if guide else None, forgetting=forgetting, n_usual=guide.n_usual if guide else 0,
+        vectors=_vectors(evidence), biases=guide.biases(text, columns) if guide else None, forgetting=forgetting,
+        n_usual=guide.n_usual if guide else 0,
     )  # fmt: skip
 
 

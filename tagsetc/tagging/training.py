@@ -1,5 +1,6 @@
 """Trains a model on a validated sample."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -55,7 +56,8 @@ class SampleError(InputError):
 
 @dataclass(frozen=True)
 class Method:
-    """`name` is one of `METHODS`. `k` and `weighting` set the combiner of `paper`, and `seed` the order of training in `crf`."""
+    """`name` is one of `METHODS`. `k` and `weighting` set the combiner of `paper`, and `seed` the order of training
+    in `crf`."""
 
     name: str = "crf"
     k: int = 1
@@ -97,13 +99,14 @@ def read_sample(
     notation = tagset.notation(sample.roles.notation)
     if not skip_illegal and len(several := sample.tags.where(lambda text: len(notation.read_set(text)) > 1)):
         raise InputError(
-            f"{sample.place(int(several[0]))}: {sample.tags[several[0]]} stands for several tags; choose one, or use --skip-illegal"
+            f"{sample.place(int(several[0]))}: {sample.tags[several[0]]} stands for several tags; "
+            "choose one, or use --skip-illegal"
         )
     is_usable = sample.tags.array(lambda text: len(notation.read_set(text)) == 1, bool)
     for rule in tagset.of_kind(ClosedClass):
         own = sample.words if rule.field == "word" else sample.lemmas
-        is_usable &= ~sample.tags.array(partial(is_closed, rule, notation), bool) | own.array(
-            lambda text: not text or rule.admits(text), bool
+        is_usable &= ~sample.tags.array(partial(is_closed, rule, notation), bool) | (
+            own.array(rule.admits, bool) | own.array(operator.not_, bool)
         )
     if not is_usable.any():
         raise InputError("the sample has no token with a legal tag")

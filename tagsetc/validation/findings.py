@@ -61,7 +61,7 @@ class Tally:
         shown = first_rows(findings.codes, self.most_places)
         counts = np.bincount(findings.codes).tolist()
         for code, place in zip(findings.codes[shown].tolist(), places_of(batch, word_field, rows[shown]), strict=True):
-            self.note(findings.values[code], [place], counts[code])  # type: ignore[arg-type]
+            self.note(findings.values[code], [place], counts[code])
             counts[code] = 0
 
     def absorb(self, other: "Tally") -> None:
@@ -160,7 +160,10 @@ class Report:
         errors = [problem for problem in self.problems if problem.severity == "error"]
         found = f"{counted(len(errors), 'problem')} in {counted(sum(problem.count for problem in errors), 'place')}"
         warnings = f", and {counted(n, 'suspect')}" if (n := len(self.problems) - len(errors)) else ""
-        return f"{counted(self.tokens, 'token')} checked against {self.tagset.name}: {found if errors else 'no problems'}{warnings}."
+        return (
+            f"{counted(self.tokens, 'token')} checked against {self.tagset.name}: "
+            f"{found if errors else 'no problems'}{warnings}."
+        )
 
     @cached_property
     def used(self) -> frozenset[tuple[tuple[str, str], ...]]:

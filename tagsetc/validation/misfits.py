@@ -28,7 +28,10 @@ class Misfit:
     better_column: str
 
     def message(self) -> str:
-        start = f"most tags in the column {self.column} are not tags of {self.spec}: this looks like the wrong spec or column."
+        start = (
+            f"most tags in the column {self.column} are not tags of {self.spec}: "
+            "this looks like the wrong spec or column."
+        )
         if self.better_column:
             return f"{start} The column {self.better_column} fits; name it with --column"
         if self.better_specs:

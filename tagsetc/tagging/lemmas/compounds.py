@@ -82,9 +82,8 @@ class Compounds:
             examples.append(
                 (np.array(held, np.int64)[rows], features, (cuts == wanted[:, 0]) & (kinds == wanted[:, 1]))
             )
-        weights = fitted_weights(
-            *map(np.concatenate, zip(*examples, strict=True)), np.zeros(_N_FEATURES + _MOST_LINKS, np.float32)
-        )
+        groups, features, is_right = map(np.concatenate, zip(*examples, strict=True))
+        weights = fitted_weights(groups, features, is_right, np.zeros(_N_FEATURES + _MOST_LINKS, np.float32))
         return replace(model, parts=_counted(lemmas, contexts, mark), weights=weights)
 
     def _candidates(self, lemmas: Spellings, contexts: Keys, real: Table) -> tuple[Indices, Indices, Indices, Floats]:

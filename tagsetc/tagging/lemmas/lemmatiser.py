@@ -42,7 +42,8 @@ class _Forms(NamedTuple):
 @dataclass(frozen=True)
 class _Guesser:
     """A word may lose its capitals and its `infix` before a script applies. `habits` counts when it did, which
-    lemmas there are, and how the lemmas of each tag end. `listed` has the lexicons' lemmas, and `real` their words too."""
+    lemmas there are, and how the lemmas of each tag end. `listed` has the lexicons' lemmas, and `real` their words
+    too."""
 
     infix: str
     scripts: Scripts
@@ -92,7 +93,8 @@ class _Guesser:
         return replace(self, scripts=self.scripts.with_sample(Spellings(bases), lemmas, forms.contexts), habits=habits)
 
     def _bases(self, forms: _Forms) -> tuple[list[str], Indices, Floats]:
-        """What scripts may apply to: the strings, the form that each is of, and how likely its case and its infix are."""
+        """What scripts may apply to: the strings, the form that each is of, and how likely its case and its infix
+        are."""
         words, lowering = Spellings(forms.words), np.full(len(forms.words), 0.3, np.float32)
         for keys in _case_keys(words, forms).T:
             lowering = rate(self.habits, keys, lowering)
@@ -156,10 +158,8 @@ class _Guesser:
                 forms.take(rest), [lemmas[row] for row in rest.tolist()]
             )._candidates(forms.take(held))
             examples.append((held[groups], features, keys == truth[held[groups]]))
-        return replace(
-            self.taught(forms, lemmas),
-            weights=fitted_weights(*map(np.concatenate, zip(*examples, strict=True)), _PRIOR),
-        )
+        groups, features, is_right = map(np.concatenate, zip(*examples, strict=True))
+        return replace(self.taught(forms, lemmas), weights=fitted_weights(groups, features, is_right, _PRIOR))
 
     def guess(self, forms: _Forms) -> list[str]:
         bases, groups, rows, scripts, _, features = self._candidates(forms)
@@ -199,7 +199,8 @@ def _commonest_infix(words: Sequence[str], lemmas: Sequence[str]) -> str:
 @stored("lemmatiser")
 @dataclass(frozen=True)
 class Lemmatiser:
-    """`contexts` has a row for each label. `known` gives the `lemmas` of the sample's words, by tag and by part of speech."""
+    """`contexts` has a row for each label. `known` gives the `lemmas` of the sample's words, by tag and by part of
+    speech."""
 
     contexts: Keys
     known: Counts
@@ -268,7 +269,8 @@ class Lemmatiser:
 
 
 def _known_keys(types: Spellings, codes: Indices, contexts: Keys, is_first: Flags) -> Keys:
-    """The word with its tag, the same but for a capital at the start of a sentence, and the word with its part of speech."""
+    """The word with its tag, the same but for a capital at the start of a sentence, and the word with its part of
+    speech."""
     own = types.keys[codes]
     return np.stack(
         [

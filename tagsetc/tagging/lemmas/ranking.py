@@ -1,6 +1,7 @@
 """Chooses among a word's candidates, with weights that are learned from the sample."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Flags, Indices
 from tagsetc.tagging.hashing import Counts, Floats, Keys
@@ -49,7 +50,7 @@ def fitted_weights(groups: Indices, features: Floats, is_right: Flags, prior: Fl
     return weights.astype(np.float32)
 
 
-def rate(counts: Counts, keys: Keys, default: Floats | float) -> Floats:
+def rate(counts: Counts, keys: Keys, default: NDArray[np.floating] | float) -> Floats:
     """The share of class 1 under each key, drawn towards `default` where the key is rare."""
     classes, amounts = counts.top(keys, 2)
     return np.asarray(((amounts * (classes == 1)).sum(-1) + default) / (amounts.sum(-1) + 1), np.float32)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from tagsetc.corpus.columns import Indices, distinct_numbers, intern
 from tagsetc.tagging.hashing import BASE, Counts, Floats, Keys, Spellings, mixed
@@ -17,7 +17,7 @@ _NEGLIGIBLE = 0.002
 
 def script_of(word: str, lemma: str) -> tuple[str, str]:
     """What to cut from the end of `word`, and what to add."""
-    shared = len(commonprefix([word, lemma]))
+    shared = Prefix.similarity(word, lemma)
     return word[shared:], lemma[shared:]
 
 
@@ -135,7 +135,8 @@ class Scripts:
 
 
 def _tag_keys(words: Spellings, contexts: Keys) -> Keys:
-    """From the least to the most specific: the tag alone, and then ever longer suffixes with the part of speech and with the tag."""
+    """From the least to the most specific: the tag alone, and then ever longer suffixes with the part of speech and
+    with the tag."""
     suffixes = map(words.suffix, range(1, _LONGEST_SUFFIX + 1))
     levels = [
         mixed(contexts[:, kind], suffix) * (suffix != 0)

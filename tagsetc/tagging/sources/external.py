@@ -64,7 +64,8 @@ class Command:
     def require_line(self) -> None:
         if not self.line:
             raise TagsetcError(
-                f"the model needs a tagger that it never runs by itself; give it again, as in --from-command {shlex.quote(self.trained_with)}"
+                "the model needs a tagger that it never runs by itself; "
+                f"give it again, as in --from-command {shlex.quote(self.trained_with)}"
             )
 
     def _run(self, sentences: str, n_words: int) -> str:

@@ -73,7 +73,7 @@ class Panel:
     def standalone(self) -> "Panel":
         """Only the sources that a model holds itself."""
         sources = [source for source in self.sources if isinstance(source, Corpus)]
-        names = {source.name for source in (*sources, *self.lexicons)}
+        names = {source.name for source in sources} | {lexicon.name for lexicon in self.lexicons}
         return replace(self, sources=sources, translations=[one for one in self.translations if one.name in names])
 
     def connected(self, commands: Sequence[str], encoders: Sequence[str], timeout: float) -> "Panel":
@@ -82,7 +82,8 @@ class Panel:
         n_needed = sum(isinstance(source, Command) for source in self.sources)
         if len(lines) > n_needed or (places and not self.has_encoder):
             raise TagsetcError(
-                f"the model was trained with {counted(n_needed, 'command')} and {'an' if self.has_encoder else 'no'} encoder; leave out the others"
+                f"the model was trained with {counted(n_needed, 'command')} and {'an' if self.has_encoder else 'no'} "
+                "encoder; leave out the others"
             )
         sources: list[Source] = []
         for source in self.sources:

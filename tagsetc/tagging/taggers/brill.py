@@ -23,7 +23,8 @@ _TAG, _WORD = 0, 1
 
 
 def _tests(templates: list[list[list[tuple[int, int]]]]) -> Indices:
-    """A row for each way to meet a template: its number, and three (column, offset) pairs, filled up with the own tag."""
+    """A row for each way to meet a template: its number, and three (column, offset) pairs, filled up with the own
+    tag."""
     return np.array(
         [
             [number, *np.ravel([*test, *[(_TAG, 0)] * (3 - len(test))])]

@@ -49,7 +49,7 @@ class Hmm:
     def train(cls, text: Text, labels: Indices, n_labels: int) -> Self:
         capitals = text.types.is_capitalised[text.codes].astype(np.int64)
         seen, numbers = np.unique(labels * 2 + capitals, return_inverse=True)
-        states = np.zeros(2 * n_labels, np.int64)
+        states: Indices = np.zeros(2 * n_labels, np.int64)
         states[seen] = np.arange(1, len(seen) + 1)
         # A label that was never seen with a capital, or never without, borrows its other state.
         states = np.where(states > 0, states, states.reshape(-1, 2)[:, ::-1].ravel()).reshape(-1, 2)
@@ -119,7 +119,7 @@ class Hmm:
         rows = np.append(known, lowered)[needed]
         endings = suffixes.table.find(_suffix_keys(types)[owners] * (rows < 0)[:, None])
         totals = np.bincount(words.classes, words.counts, len(self.states)).astype(np.float32)
-        emissions = _emissions(
+        starts, labels, likelihoods = _emissions(
             rows,
             endings,
             words.starts,
@@ -131,7 +131,7 @@ class Hmm:
             totals,
         )
         capitals = (types.is_capitalised[owners] & (needed < len(types))).astype(np.int64)
-        return _viterbi(codes, text.bounds, capitals, self.states, *emissions, *self._transitions)
+        return _viterbi(codes, text.bounds, capitals, self.states, starts, labels, likelihoods, *self._transitions)
 
 
 def _suffix_keys(types: Spellings) -> Keys:

@@ -10,9 +10,8 @@ from typing import Self
 import numpy as np
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging import linear
 from tagsetc.tagging.chain import Chain
-from tagsetc.tagging.features import Features, Stream, columns_of, flag
+from tagsetc.tagging.features import Stream, columns_of, flag
 from tagsetc.tagging.hashing import Counts, Floats, Keys, Spellings, mixed
 from tagsetc.tagging.kernels import kernel
 from tagsetc.tagging.storage import stored, within

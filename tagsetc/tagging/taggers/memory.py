@@ -164,7 +164,8 @@ class IgTree:
 @kernel
 def tag_in_order(
     bounds: Indices, is_known: NDArray[np.bool_], known: Keys, unknown: Cases, label_keys: Keys, label_values: Cases,
-    order: Indices, nodes: Keys, node_labels: Indices, memory: tuple[Cases, Cases, Indices, Indices, Floats, Indices, int],
+    order: Indices, nodes: Keys, node_labels: Indices, memory: tuple[Cases, Cases, Indices, Indices, Floats, Indices,
+    int],
 ) -> Indices:  # fmt: skip
     """`known` and `unknown` have a row of features for each token. Their first features are the labels of the
     tokens before, which are filled in from the left, through `label_keys` and `label_values`."""
@@ -182,7 +183,7 @@ def tag_in_order(
                 continue
             path = np.uint64(1)
             for depth in range(len(order) + 1):
-                node = min(np.searchsorted(nodes, path), len(nodes) - 1)
+                node = min(int(np.searchsorted(nodes, path)), len(nodes) - 1)
                 if nodes[node] != path:
                     break
                 predicted[token] = node_labels[node]
