@@ -1,0 +1,101 @@
+"""The reference data, and the large inputs that are made from it."""
+
+import os
+import random
+import re
+from itertools import cycle
+from pathlib import Path
+
+import tagsetc
+
+DATA = Path(os.environ.get("TAGSETC_DATA", "")).resolve()
+DUTCH = DATA / "dutch"
+TEST = DUTCH / "test.conllu"
+EINDHOVEN = DUTCH / "eindhoven-cgn.tsv"
+SAMPLES = {size: DUTCH / f"sample-{size}.conllu" for size in ("5k", "10k", "20k")}
+SIX = tagsetc.Sources(sorted(DUTCH.glob("other-corpora/*")), sorted(DUTCH.glob("lexicons/*")))
+SIX_OPTIONS = [*(f"--from-corpus={path}" for path in SIX.corpora), *(f"--from-lexicon={path}" for path in SIX.lexicons)]
+
+
+def rows(path):
+    """Each sentence as the fields of its lines, without CoNLL-U's comments and ranges."""
+    blocks = Path(path).read_text(encoding="utf-8").strip().split("\n\n")
+    lines = ([line.split("\t") for line in block.split("\n") if "\t" in line] for block in blocks)
+    return [[row for row in own if len(row) != 10 or "-" not in row[0]] for own in lines if own]
+
+
+def tagged(path):
+    """Each sentence as (word, tag) pairs."""
+    return [[(row[1], row[4]) if len(row) == 10 else (row[0], row[1]) for row in own] for own in rows(path)]
+
+
+def words(sentences):
+    return [[token[0] for token in sentence] for sentence in sentences]
+
+
+def written(name, sentences):
+    Path(name).write_text("".join("".join("\t".join(row) + "\n" for row in own) + "\n" for own in sentences), "utf-8")
+    return name
+
+
+def first(sentences, n_tokens):
+    for sentence in sentences:
+        if n_tokens <= 0:
+            return
+        n_tokens -= len(sentence)
+        yield sentence
+
+
+def large_conllu(name, n_tokens, error_rate=0.0):
+    """The Dutch treebank files over and over. Each error is a random slip of one letter in a tag."""
+    paths, chance = [*SAMPLES.values(), DUTCH / "dev.conllu", TEST], random.Random(0)
+    lines = "".join(path.read_text(encoding="utf-8") for path in paths).split("\n")
+    tokens = [at for at, line in enumerate(lines) if re.match(r"[\d.]+\t", line)]
+    with Path(name).open("w", encoding="utf-8") as file:
+        for _ in range(round(n_tokens / len(tokens))):
+            own = lines.copy()
+            for at in chance.sample(tokens, round(error_rate * len(tokens))):
+                fields = own[at].split("\t")
+                cut = chance.randrange(len(fields[4]))
+                fields[4] = fields[4][:cut] + chance.choice("qx") + fields[4][cut + 1 :]
+                own[at] = "\t".join(fields)
+            file.write("\n".join(own))
+    return name
+
+
+def alpino_folder(name, n_files):
+    Path(name).mkdir()
+    for number, path in zip(range(n_files), cycle(sorted(DATA.glob("formats/alpino_*.xml")))):
+        Path(name, f"{number}.xml").write_bytes(path.read_bytes())
+    return name
+
+
+def large_xml(name, source, element, n_bytes):
+    """A real file with its sentences repeated."""
+    head, body, tail = re.fullmatch(
+        rf"(?s)(.*?)(<{element}[ >].*?</{element}>)(.*)", (DATA / "formats" / source).read_text(encoding="utf-8")
+    ).groups()
+    copies = (body.replace('xml:id="', f'xml:id="c{number}.') for number in range(n_bytes // len(body)))
+    Path(name).write_text("".join([head, *copies, tail]), encoding="utf-8")
+    return name
+
+
+def running_text(name, n_tokens):
+    """Real sentences with some words replaced by a lexicon's or by new compounds, so that no sentence repeats
+    and the vocabulary keeps growing."""
+    chance, seen = random.Random(0), set()
+    sentences = [sentence for path in (EINDHOVEN, *SIX.corpora) for sentence in words(tagged(path))]
+    lexicon = sorted({word for path in SIX.lexicons for own in words(rows(path)) for word in own if word.isalpha()})
+
+    def varied(word):
+        if len(word) < 5 or chance.random() > 0.15:
+            return word
+        return chance.choice(lexicon) + word.lower() * (chance.random() < 0.3)
+
+    with Path(name).open("w", encoding="utf-8") as file:
+        while n_tokens > 0:
+            if hash(line := " ".join(map(varied, chance.choice(sentences)))) not in seen:
+                seen.add(hash(line))
+                n_tokens -= line.count(" ") + 1
+                file.write(line + "\n")
+    return name

@@ -1,0 +1,43 @@
+"""Measures tagsetc beside its peers, and prints the tables of docs/benchmarks.md.
+
+Usage: TAGSETC_DATA=... python tests/benchmarks/run.py [SECTION...]
+"""
+
+import os
+import sys
+import tempfile
+from contextlib import chdir
+
+import accuracy
+import corpus_speed
+import spec_speed
+import tagging_speed
+
+SECTIONS = {
+    "specs": spec_speed.specs,
+    "sites": spec_speed.sites,
+    "corpora": corpus_speed.corpora,
+    "training": tagging_speed.training,
+    "tagging": tagging_speed.tagging,
+    "memory-based": tagging_speed.memory_based,
+    "mappings": accuracy.mappings,
+    "dutch": accuracy.dutch,
+    "selection": accuracy.selection,
+}
+# These take long, or download a model, so they run only when they are named.
+ON_REQUEST = {
+    "scale": corpus_speed.scale,
+    "crfsuite": accuracy.crfsuite,
+    "languages": accuracy.languages,
+    "encoder": accuracy.encoder,
+}
+
+if __name__ == "__main__":
+    known = SECTIONS | ON_REQUEST
+    if set(sys.argv[1:]) - set(known) or "TAGSETC_DATA" not in os.environ:
+        sys.exit(f"{__doc__}\nThe sections are {', '.join(known)}.")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        os.environ.setdefault("TAGSETC_CACHE", f"{folder}/cache")
+        for name in sys.argv[1:] or SECTIONS:
+            print(f"\n## {name}\n")
+            known[name]()
