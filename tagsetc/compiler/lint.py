@@ -73,7 +73,7 @@ def _idle_rules(tagset: Tagset) -> Iterator[Diagnostic]:
         if not diagram.both(rule.applies, tagset.inventory):
             yield _never_applies(rule)
         elif isinstance(rule, rules.Exceptions) and (needless := diagram.both(rule.applies, regular)):
-            message = f"{tagset.spell(next(tagset.space.tags(needless)))} obeys the rules, so it is no exception"
+            message = f"{tagset.spell(tagset.space.first(needless))} obeys the rules, so it is no exception"
             yield _warning("no-effect", message, rule.span, "remove its row")
         elif isinstance(rule, rules.Declaration) and _is_repetition(tagset, rule):
             yield _changes_nothing(rule, "other declarations already give these tags these attributes")

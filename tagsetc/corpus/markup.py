@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html.entities import name2codepoint
 from itertools import chain
-from operator import itemgetter
 from xml.parsers import expat
 
 import numpy as np
@@ -124,8 +123,8 @@ class _MarkupBatch(Batch):
 
     def repeated(self, name: str, keys: Sequence[str]) -> Column[tuple[str | None, ...]] | None:
         names = self.vocabulary.repeating(keys)
-        getter, nothing = itemgetter(name, *names), dict.fromkeys([name, *names])
-        return intern([getter(nothing | token[0]) for token in self.tokens]) if names else None
+        wanted = (name, *names)
+        return intern([tuple(map(token[0].get, wanted)) for token in self.tokens]) if names else None
 
     def sentence_id(self, first_row: int) -> str:
         return self.tokens[first_row].sentence[0]

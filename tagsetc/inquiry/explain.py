@@ -153,7 +153,7 @@ def _following(tagset: Tagset, begun: Node, given: Sequence[tuple[str, str]]) ->
     if not node:
         return ["No tag fits."]
     used = space.used_values(node)
-    entries = tagset.notation().layout(next(space.tags(node))).entries
+    entries = tagset.notation().layout(space.first(node)).entries
     rows = [
         (
             f"  {name}",

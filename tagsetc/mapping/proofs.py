@@ -36,7 +36,7 @@ def _names(rule: Correspondence, attribute: str) -> bool:
 
 def _examples(relation: Relation, tokens: Node) -> str:
     space, diagram = relation.space, relation.diagram
-    first = next(space.tags(tokens))
+    first = space.first(tokens)
     words = [f" with the {name[1:]} '{value}'" for name, value in first if name[0] == WORDS and value != OTHER]
     tags = diagram.all_of(
         [
@@ -74,7 +74,7 @@ def _illegal_targets(relation: Relation, tokens: Node) -> Iterator[Diagnostic]:
     for _ in range(_MOST_REPORTED):
         if not tokens:
             return
-        token = next(space.tags(diagram.both(tokens, relation.single) or tokens))
+        token = space.first(diagram.both(tokens, relation.single) or tokens)
         fired = [
             (name, rule, where)
             for name, deciding in relation.deciding.items()

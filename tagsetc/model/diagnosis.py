@@ -186,7 +186,7 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
             break
     for layout, head, within in starts:
         tokens = [head, *_tokens(pieces[1:], layout)]
-        silent = [feature for feature in next(space.tags(within)) if not layout.entries[feature].spelling]
+        silent = [feature for feature in space.first(within) if not layout.entries[feature].spelling]
         for choice in islice(_choices(tokens), _MOST_READINGS):
             entries = [entry for entry in choice if entry]
             written = [layout.features[entry.variable, entry.value] for entry in entries]

@@ -61,7 +61,7 @@ class Notation:
 
     def head_spelling(self, tags: Node) -> str:
         """How the part of speech of a set of tags is written."""
-        tag = next(self.space.tags(tags))
+        tag = self.space.first(tags)
         return self.layout(tag).entries[self.head(tag)].spelling
 
     def read(self, text: str) -> Tag | None:

@@ -148,6 +148,16 @@ class Space:
                 used.setdefault(attribute, []).append(value)
         return used
 
+    def first(self, root: Node) -> Tag:
+        """The first member of a set that is not empty."""
+        node, assignment = root, []
+        for variable in range(len(self.edges)):
+            level, children = self.diagram.nodes[node]
+            code = next(code for code, child in enumerate(children) if child) if level == variable else 0
+            node = children[code] if level == variable else node
+            assignment.append(code)
+        return self.tag(assignment)
+
     def tags(self, root: Node) -> Iterator[Tag]:
         """The members of a set, lazily, in the order of the partitions."""
         tails: dict[tuple[Node, int], list[Tag]] = {(EVERYTHING, len(self.edges)): [()]}
