@@ -70,7 +70,7 @@ def _as_entities(text: str) -> str:
 
 def _markdown(page: Page) -> str:
     headings = [(key, text) for key, text in page.headings if key.replace("-", "").replace("_", "").isalnum()]
-    front = {"title": escape(page.title), "body": str(page.body), "hide": [] if headings[1:] else ["toc"]}
+    front = {"title": escape(page.title), "body": str(page.body), "hide": [] if headings[3:] else ["toc"]}
     lines = "".join(f"## {_as_entities(text)} {{#{key}}}\n\n" for key, text in headings)
     matter = yaml.dump(front, Dumper=_DUMPER, width=1 << 30, allow_unicode=True, default_style='"')
     return f"---\n{matter}---\n\n{lines}"

@@ -42,7 +42,7 @@ def explorer_script(manual: Manual) -> str:
                 [code for feature in tag for code in space.codes[feature]],
                 manual.tag_url(tag),
                 description(tagset, tag),
-                ", ".join(manual.usage.typical(tag, 3) or tagset.entry(tag).example_words),
+                ", ".join(manual.usage.shown(tag, 3) or tagset.entry(tag).example_words),
                 manual.usage.counts[tag],
             ]
             for tag in indices

@@ -132,7 +132,7 @@ class Manual:
         return list(islice(self.tagset.space.tags(node), most))
 
     def word_for(self, tag: Tag) -> str:
-        return "".join([*self.tagset.entry(tag).example_words, *self.usage.typical(tag, 1)][:1])
+        return "".join([*self.tagset.entry(tag).example_words, *self.usage.shown(tag, 1)][:1])
 
     def frequency(self, *features: tuple[str, str]) -> int:
         """How many tokens have one of `features`."""

@@ -30,6 +30,7 @@ class Usage:
     tags: dict[str, Counter[Tag]] = field(default_factory=dict)
     text: Sentences | None = None
     rows: dict[tuple[Tag, str], int] = field(default_factory=dict)
+    spellings: dict[tuple[Tag, str], str] = field(default_factory=dict)
 
     def example(self, tag: Tag, word: str) -> Place:
         assert self.text is not None
@@ -38,9 +39,14 @@ class Usage:
     def typical(self, tag: Tag, most: int) -> list[str]:
         return [word for word, _ in self.words.get(tag, Counter()).most_common(most)]
 
+    def shown(self, tag: Tag, most: int) -> list[str]:
+        """The typical words as they are written, so that a name has its capital."""
+        return [self.spellings[tag, word] for word in self.typical(tag, most)]
+
     def ambiguous(self, most: int) -> list[str]:
-        """The words that most often have another tag than their commonest."""
-        doubts = {word: tags.total() - max(tags.values()) for word, tags in self.tags.items() if len(tags) > 1}
+        """The words, numbers aside, that most often have another tag than their commonest."""
+        several = {word: tags for word, tags in self.tags.items() if len(tags) > 1 and not word.isdigit()}
+        doubts = {word: tags.total() - max(tags.values()) for word, tags in several.items()}
         return sorted(sorted(doubts, key=lambda word: -doubts[word])[:most])
 
 
@@ -56,6 +62,7 @@ def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions |
     if not n_legal or n_legal * 2 < text.is_tagged.sum():
         raise InputError(f"most tags of the corpus are not tags of {tagset.name}; 'tagsetc validate' says why")
     usage = Usage(n_legal, len(text) - n_legal, text=text)
+    lowered = {pair for pair in paired(text.tags, text.words).values if pair[1].islower()}
     for row, count in zip(order[firsts].tolist(), counts.tolist(), strict=True):
         tags, word = pairs[row]
         for tag in tags:
@@ -63,4 +70,5 @@ def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions |
             usage.words.setdefault(tag, Counter())[word] += count
             usage.tags.setdefault(word, Counter())[tag] += count
             usage.rows[tag, word] = row
+            usage.spellings[tag, word] = word if (text.tags[row], word) in lowered else text.words[row]
     return usage

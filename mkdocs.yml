@@ -1,0 +1,37 @@
+site_name: tagsetc
+site_description: A compiler for tagset specifications
+use_directory_urls: false
+theme:
+  name: material
+  font: false
+validation:
+  anchors: warn
+markdown_extensions:
+  - tables
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+nav:
+  - Overview: index.md
+  - Design a tagset:
+      - tutorial.md
+      - language.md
+      - specs.md
+      - editors.md
+      - site.md
+      - generated-files.md
+  - Work on a corpus:
+      - formats.md
+      - validation.md
+      - mappings.md
+  - Train a tagger:
+      - tagging.md
+      - methods.md
+      - papers.md
+  - Reference:
+      - commands.md
+      - python.md
+      - limits.md
+      - benchmarks.md
+      - development.md
