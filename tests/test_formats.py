@@ -133,6 +133,7 @@ def test_frogs_multiword_units_are_their_words(write):
     [
         ("a.tsv", '"\tLET()\nNew York\tBW()\n"\tLET()\n'),
         ("a.tsv", '""""\tLET()\nNew York\t"BW()"\n""""\tLET()\n'),
+        ("a.csv", 'word, tag\n"""", "LET()"\n New York , "N(soort,mv,basis)"\n"""", LET()\n'),
         ("a.csv", '",LET()\nNew York,BW()\n",LET()\n'),
         ("a.csv", 'word;tag;note\n"""";LET();"two\nlines"\nNew York;BW();\n"""";LET();\n'),
     ],

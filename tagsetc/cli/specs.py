@@ -205,7 +205,7 @@ def fmt(files: tuple[str, ...], only_check: bool) -> int:
 
     n_changed = 0
     for file in files:
-        source = find_source(file, None, MAPPING_SUFFIX if file.endswith(MAPPING_SUFFIX) else SUFFIX)
+        source = find_source(file, None, MAPPING_SUFFIX if file.lower().endswith(MAPPING_SUFFIX) else SUFFIX)
         if (text := format_source(source)) == source.text:
             continue
         n_changed += 1

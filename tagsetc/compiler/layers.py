@@ -32,7 +32,7 @@ def bundled_specs(suffix: str = SUFFIX) -> list[str]:
 def find_source(spec: str | os.PathLike[str], beside: Source | None = None, suffix: str = SUFFIX) -> Source:
     """The text of a spec or mapping, given a path that ends in `suffix` or the name of a bundled one."""
     name = os.fspath(spec)
-    if name.endswith(suffix):
+    if name.lower().endswith(suffix):
         path = Path(os.path.normpath(Path(beside.path).parent / name)) if beside else Path(name)
         if not path.is_file():
             raise TagsetcError(f"there is no file {path}")
@@ -120,7 +120,7 @@ def _repeats(layer: nodes.File) -> Iterator[Diagnostic]:
     for kind in ("extends", "tagset", "mapping"):
         for statement in of_kind(layer.statements, kind)[1:]:
             yield Diagnostic("duplicate-label", f"a file has only one [{kind}]", statement.label.span, "remove one")
-    is_mapping = layer.source.path.endswith(MAPPING_SUFFIX)
+    is_mapping = layer.source.path.lower().endswith(MAPPING_SUFFIX)
     for label, _, _ in layer.statements:
         if label.kind not in ("tagset", "extends", "remove") and is_mapping != (label.kind in ("mapping", "M", "keep")):
             owner, suffix = ("spec", SUFFIX) if is_mapping else ("mapping", MAPPING_SUFFIX)

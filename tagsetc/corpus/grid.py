@@ -82,7 +82,7 @@ def _plain_edges(text: np.ndarray, separator: str) -> Indices:
 def _field_pattern(separator: str) -> re.Pattern[bytes]:
     # A quote that is followed by the separator and not closed on its line is a word, not quoting.
     quoted = r'"(?:[^"\n]|"")*+"|"(?![S\r\n])(?:[^"]|"")*+"'
-    return re.compile(rf"(?:(?:{quoted})(?= *\r?(?:[S\n]|\Z)))?+[^S\n]*+[S\n]".replace("S", separator).encode())
+    return re.compile(rf"(?: *(?:{quoted})(?= *\r?(?:[S\n]|\Z)))?+[^S\n]*+[S\n]".replace("S", separator).encode())
 
 
 def _quoted_edges(data: bytes, start: int, size: int, separator: str) -> Indices:
@@ -111,8 +111,7 @@ def _trim(text: np.ndarray, starts: Indices, ends: Indices, n_fields: Indices, s
 
 
 def unquoted(text: str) -> str:
-    text = text.rstrip(" ") if text.startswith('"') else text
-    return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+    return text[1:-1].replace('""', '"').strip(" ") if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
 def quoted_cell(text: str, separator: str) -> str:

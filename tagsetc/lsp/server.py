@@ -85,7 +85,7 @@ def _diagnostic(found: Diagnostic, source: Source) -> types.Diagnostic:
 
 def _check(uri: str) -> None:
     source = _source(uri)
-    if source.path.endswith(MAPPING_SUFFIX):
+    if source.path.lower().endswith(MAPPING_SUFFIX):
         from tagsetc.mapping.declared import check_mapping
 
         compilation = Compilation(None, check_mapping(source).diagnostics)
