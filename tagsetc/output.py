@@ -52,9 +52,13 @@ def write_new(path: PathLike, text: str, suffix: str, *, force: bool) -> None:
     """Writes the draft of a file that people go on to edit, so never over an earlier one without `force`."""
     if not os.fspath(path).endswith(suffix):
         raise TagsetcError(f"the name of {path} must end in {suffix}")
-    if Path(path).exists() and not force:
-        raise TagsetcError(f"{path} is there already; replace it with --force")
+    refuse_replacing(path, force=force)
     write_text(path, text)
+
+
+def refuse_replacing(path: PathLike, *, force: bool) -> None:
+    if Path(path).is_file() and not force:
+        raise TagsetcError(f"{path} is there already; replace it with --force")
 
 
 def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike]) -> None:

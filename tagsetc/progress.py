@@ -7,7 +7,7 @@ from contextvars import ContextVar
 # Takes what is being done, how much of it is done, and how much there is (0 if that is unknown).
 Listener = Callable[[str, int, int], None]
 
-COMPILING = "Compiling the numeric kernels. This is done once, and takes about a minute."
+COMPILING = "Compiling the numeric kernels. Each is compiled once, on its first use; that can take a minute."
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 

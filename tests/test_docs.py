@@ -50,6 +50,7 @@ def test_every_command_and_option_is_in_the_manual():
     manual = "".join(PAGES.values())
     assert [one.name for one in commands if not re.search(rf"`(mapping )?{one.name}\b", PAGES["commands.md"])] == []
     options = [option for one in commands for option in one.params if option.param_type_name == "option"]
+    options = [option for option in options if not option.hidden]
     assert [option.opts for option in options if not any(name in manual for name in option.opts)] == []
 
 

@@ -111,9 +111,9 @@ def test_diff_counts_without_listing():
 
 def test_a_migration_compiles_once_the_linguist_has_decided(write):
     run("diff", write("old.tagset", OLD), write("new.tagset", NEW), "--mapping", "drafts/up.mapping")
-    assert [found.code for found in tagsetc.check_mapping("drafts/up.mapping").diagnostics] == ["illegal-target"] * 2
+    assert [found.code for found in tagsetc.check_mapping("drafts/up.mapping").diagnostics] == ["undecided"] * 2
     with open("drafts/up.mapping", encoding="utf-8") as draft:  # noqa: PTH123
-        write("drafts/up.mapping", draft.read().replace("# [M]", "[M]"))
+        write("drafts/up.mapping", draft.read().replace("DECIDE | ", ""))
     corpus = write("a.conllu", conllu([("a", "n(du,nom)"), ("c", "n(sg,acc)"), ("d", "v(pl)")]))
     tagsetc.convert("old.tagset", "new.tagset", [corpus], "b.conllu", mappings=["drafts/up.mapping"])
     assert [row[4] for row in rows_of("b.conllu")] == ["n(sg,nom)", "n(sg,obl)", "v(pl)"]

@@ -84,7 +84,7 @@ def results(page):
     return page.locator("#results code").all_inner_texts()
 
 
-@pytest.mark.parametrize("name", ["lassy", "nouns", "penn-ewt", "ud-nl", "wotan"])
+@pytest.mark.parametrize("name", tagsetc.bundled_specs())
 def test_no_link_is_broken(sites, name):
     assert list(broken_links(sites(name))) == []
 

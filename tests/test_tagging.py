@@ -191,7 +191,7 @@ def test_select_prefers_doubt_and_passes_over_repeats_and_the_sample(model, writ
     pool = write("pool.txt", known + "De kat slaapt in de tuin .\n" + hard * 2)
     assert tagsetc.select(model, [pool], "a.tsv", n_tokens=3).n_tokens == 6
     assert read_sentences(["a.tsv"]).words.tolist() == hard.split()
-    assert tagsetc.select(model, [pool], "a.tsv", n_tokens=1000).n_sentences == 2
+    assert tagsetc.select(model, [pool], "b.tsv", n_tokens=1000).n_sentences == 2
 
 
 def test_the_encoder_handles_a_sentence_longer_than_its_window_and_caches(write, monkeypatch):

@@ -31,7 +31,13 @@ to_format = click.option(
 )
 
 _READING = [
-    click.option("--format", "format_", metavar="NAME", default="", help="The corpus format, if it is not recognised."),
+    click.option(
+        "--format",
+        "format_",
+        metavar="NAME",
+        default="",
+        help="The format, if it is not recognised: conllu, tsv, csv, vertical, text, ...",
+    ),
     click.option(
         "--column",
         metavar="NAME",

@@ -169,6 +169,8 @@ def diff(
 
     revision = compare(old, new, count_corpus(corpora, load(old), options).counts if corpora else None)
     show(revision.text())
+    if revision.n_illegal:
+        say(f"Not counted: {counted(revision.n_illegal, 'token')} whose tag is illegal in {revision.old.name} too.")
     if mapping:
         write_new(mapping, migration(revision, mapping), ".mapping", force=force)
         say(

@@ -180,7 +180,7 @@ def train(
 @click.option(
     "--tokenise/--no-tokenise",
     default=None,
-    help="Whether plain text needs cutting into words and sentences. By default the text shows.",
+    help="Cut plain text into words and sentences, or only at spaces and line ends. Default: as the text needs.",
 )
 @shared.all_of(_CONNECTIONS)
 @shared.reading
@@ -195,6 +195,7 @@ def tag(to: str | None, alternatives: int, confidence: bool, unknown: bool, **se
         f"{start} {counted(done.n_tokens, 'token')}, of which {done.n_unknown:,} were unknown"
         + f" and {done.n_kept:,} kept their tags" * bool(done.n_kept)
         + "."
+        + f" Read as {done.reading}." * bool(done.reading)
     )
 
 
@@ -291,6 +292,7 @@ def experiment(style: str, output: str | None, k: int, weighting: Any, seed: int
 )
 @shared.to_format
 @shared.all_of(_CONNECTIONS)
+@shared.force
 @shared.reading
 def select(to: str | None, **settings: Any) -> None:
     """Pick and tag the sentences that are most worth correcting next."""

@@ -30,6 +30,11 @@ class Fields:
     lemma: str = ""
     is_named: bool = True
 
+    @property
+    def is_table(self) -> bool:
+        """Whether the user, and not the format, decides what the columns are."""
+        return self.format in ("tsv", "csv", "vertical", "mbt")
+
 
 class Repeats(NamedTuple):
     """How to keep the fields that repeat a tag in step with it: the (lower-case) names of the attributes

@@ -1,7 +1,7 @@
 """Chooses which field of a file has the tag, and in which notation, by what fits the tagset."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -25,7 +25,8 @@ class ColumnError(ReadError):
 @dataclass(frozen=True)
 class Roles:
     """Which field has what; one that the file lacks is ''. `twins` has each other field with the same tags,
-    with its notation. `fit` is the share of the first tags that are legal, or 1 if there are none."""
+    with its notation. `fit` is the share of the first tags that are legal, or 1 if there are none.
+    `rivals` are the other fields of a table that have many tags of the tagset, and are not read."""
 
     word: str
     tag: str
@@ -33,6 +34,7 @@ class Roles:
     notation: str = ""
     twins: tuple[tuple[str, str], ...] = ()
     fit: float = 1.0
+    rivals: tuple[str, ...] = ()
 
 
 def field_named(batch: Batch, wanted: str) -> str:
@@ -103,7 +105,8 @@ def _fits(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mapping[s
     fits: list[_Fit] = []
     for name, own in groupby(candidates, itemgetter(0)):
         # A field that the format prefers, and that mostly fits, has no rival.
-        if fits and ranks[name] > ranks[fits[0].name] and fits[0].n_legal * 4 > 3 * min(len(batch), 2 * _SAMPLE):
+        is_settled = fits and ranks[name] > ranks[fits[0].name] and not batch.fields.is_table
+        if is_settled and fits[0].n_legal * 4 > 3 * min(len(batch), 2 * _SAMPLE):
             break
         sample, options = sample_of(batch, name), []
         for _, notation in own:
@@ -123,12 +126,23 @@ def _best_fit(batch: Batch, candidates: list[tuple[str, Notation]], ranks: Mappi
         usual = [fit for fit in fits if ranks[fit.name] == ranks[fits[0].name]]
         chosen, twins = max(usual, key=lambda fit: (fit.n_legal, fit.n_filled > 0)), []
     else:
-        near = [fit for fit in fits if fit.n_legal * 4 >= best.n_legal * 3]
+        near = [fit for fit in fits if fit.n_legal * 4 >= best.n_legal * 3 or _is_as_good(fit, best)]
         chosen, *twins = _alike(batch, [fit for fit in near if ranks[fit.name] == ranks[near[0].name]])
     share = chosen.n_legal / chosen.n_filled if chosen.n_filled else 1.0
+    rivals = [fit for fit in fits if fit not in (chosen, *twins) and fit.n_legal * 2 > fit.n_filled]
     return Roles(
-        "", chosen.name, "", chosen.notation.name, tuple((fit.name, fit.notation.name) for fit in twins), share
+        "",
+        chosen.name,
+        notation=chosen.notation.name,
+        twins=tuple((fit.name, fit.notation.name) for fit in twins),
+        fit=share,
+        rivals=tuple(fit.name for fit in rivals if batch.fields.is_table and fit.name != batch.fields.word),
     )
+
+
+def _is_as_good(fit: _Fit, best: _Fit) -> bool:
+    """A few mistakes must not make a field lose, or they would never be seen."""
+    return fit.n_legal >= 0.97 * best.n_legal - 2 and fit.n_legal * 2 > best.n_legal
 
 
 def _alike(batch: Batch, fits: list[_Fit]) -> list[_Fit]:
@@ -143,7 +157,7 @@ def _alike(batch: Batch, fits: list[_Fit]) -> list[_Fit]:
         )
         if n_different * 10 <= len(rows) * (fit.notation is not best.notation):
             alike.append(fit)
-        elif fit.n_legal >= 0.97 * best.n_legal:
+        elif _is_as_good(fit, best):
             both = listing(other.name for other in fits if other in (fit, best))
             raise ColumnError(
                 batch.file, 0, f"the columns {both} both have tags of this tagset; choose one with --column"
@@ -161,7 +175,18 @@ def _completed(batch: Batch, roles: Roles, options: ReadOptions) -> Roles:
         others = [name for name in fields.names if name != roles.tag]
         word = others[0] if word == roles.tag and others else word
         lemma = _lemma_field(batch, word, [name for name in others if name != word][:4])
-    return Roles(word, roles.tag, lemma, roles.notation, roles.twins, roles.fit)
+    if fields.is_table and not options.word_column:
+        _require_words(batch, fields.word)
+    return replace(roles, word=word, lemma=lemma)
+
+
+def _require_words(batch: Batch, name: str) -> None:
+    texts = batch.column(name, np.arange(min(len(batch), 100))).tolist()
+    if sum(text.count(" ") > 1 for text in texts) * 2 > len(texts):
+        reason = (
+            f"the column {name} has sentences, not words; save them alone, as plain text, or name the --word-column"
+        )
+        raise ColumnError(batch.file, int(batch.lines[0]), reason)
 
 
 def _lemma_field(batch: Batch, word: str, names: list[str]) -> str:

@@ -126,7 +126,8 @@ def as_utf8(file: str, source: Iterable[bytes], encoding: str) -> Iterator[bytes
 
 def undecodable(file: str, first_line: int, error: UnicodeError, encoding: str) -> ReadError:
     line = first_line + (error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0)
-    return ReadError(file, line, f"these bytes are not {encoding}; name the file's encoding with --encoding")
+    reason = f"these bytes are not {encoding}; name the file's encoding with --encoding (Excel uses cp1252 or utf-16)"
+    return ReadError(file, line, reason)
 
 
 def pieces(file: str, source: Iterable[bytes], endings: Sequence[bytes]) -> Iterator[Piece]:

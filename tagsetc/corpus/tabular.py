@@ -136,7 +136,7 @@ def _without_ranges(
     odd = np.flatnonzero(~is_plain)
     kinds = np.zeros(len(records), np.int8)
     kinds[odd] = intern_spans(piece.data, starts[odd], starts[odd] + lengths[odd]).array(_id_kind)
-    reason = "the line does not start with a word's number, such as 3, 3-4 or 3.1"
+    reason = "the line does not start with a word's number, such as 3, 3-4 or 3.1, with no space around it"
     malformed += [(line, reason) for line in lines[records[odd[kinds[odd] == _BAD]]].tolist()]
     if (is_dropped := kinds & 1 == 1).any():
         records, kinds = records[~is_dropped], kinds[~is_dropped]

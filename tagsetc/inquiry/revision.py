@@ -47,6 +47,7 @@ class Revision:
     removed: list[Change]
     respelt: list[Change]
     n_tokens: int | None
+    n_illegal: int
 
     def text(self) -> str:
         lines = [f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."]
@@ -116,9 +117,10 @@ def compare(
     respelt = [
         change for tag, to, n in members(diagram.both(was, now)) for change in _respelt(before, tag, after, to, n)
     ]
+    n_illegal = sum(count for text, count in (counts or {}).items() if text not in before and text not in after)
     n_tokens = None if counts is None else sum(counts.values())
     return Revision(
-        before, after, renamed, diagram.count(gained), diagram.count(lost), added, removed, respelt, n_tokens
+        before, after, renamed, diagram.count(gained), diagram.count(lost), added, removed, respelt, n_tokens, n_illegal
     )
 
 

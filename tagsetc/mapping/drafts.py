@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tagsetc.inquiry.revision import Revision
 from tagsetc.mapping.routes import spec_key
+from tagsetc.mapping.rules import UNDECIDED
 from tagsetc.model.nearest import nearest
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
@@ -62,12 +63,11 @@ def _undecided(revision: Revision, removed: list[Tag]) -> Iterator[str]:
     old, new = revision.old, revision.new
     if removed:
         yield "\n# The new spec lacks these tags. Each rule has the nearest ones as candidates: keep the right one,"
-        yield "# and remove the # before the rule. Until then the mapping does not compile."
+        yield "# and remove DECIDE. Until then the mapping does not compile."
     for tag, change in zip(removed, revision.removed, strict=False):
         known = new.space.in_order(to for feature in tag if (to := revision.renamed[feature]) in new.space.codes)
         head = revision.renamed[old.notation().head(tag)]
         near = nearest(new.space, dict(new.parts_of_speech).get(head, new.inventory), known)
-        yield f"\n# DECIDE: {change.cause}" + f" ({counted(change.n_tokens, 'token')})" * (
-            revision.n_tokens is not None
-        )
-        yield f"# [M] {whole_tags(old, [tag])} ⇒ {whole_tags(new, (found for _, found in near))}"
+        yield f"\n# {change.cause}" + f" ({counted(change.n_tokens, 'token')})" * (revision.n_tokens is not None)
+        candidates = " | ".join(quote(new.spell(found)) for _, found in near)
+        yield f"[M] {whole_tags(old, [tag])} ⇒ <tag = {UNDECIDED} | {candidates}>"

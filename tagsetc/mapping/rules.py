@@ -15,6 +15,8 @@ from tagsetc.syntax import nodes
 
 LEXICAL = ("word", "lemma")
 WHOLE_TAG = "tag"
+# Stands among the candidates of a drafted rule until the linguist has chosen.
+UNDECIDED = "DECIDE"
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +121,9 @@ class RuleReader:
 
 def _tags(tagset: Tagset, feature: nodes.Feature, resolver: Resolver) -> tuple[Tag, ...]:
     for text, span in feature.choices:
-        if not tagset.find(text):
+        if text == UNDECIDED and not tagset.find(text):
+            resolver.report("undecided", "this rule is not decided yet", span, f"keep the right tag, and remove {text}")
+        elif not tagset.find(text):
             resolver.report(
                 "illegal-tag", f"this is not a tag of {tagset.name}: {diagnose(tagset, text).message}", span
             )

@@ -215,7 +215,7 @@ def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnos
     # A value that could not be read is probably the one that seems to be missing.
     unread = any(flaw.code == "unknown-value" for flaw in flaws)
     flaws += [breach for breach in broken if not (unread and breach.code == "missing-attribute")]
-    if best.n_misplaced:
+    if best.n_misplaced and not unread:
         entries = notation.layout(best.tag).entries
         names = dict.fromkeys(feature[0] for feature in notation.ordered(best.tag) if entries[feature].spelling)
         flaws.append(Breach("order", f"its values are in the wrong order: the order is {listing(names, most=30)}"))

@@ -1,7 +1,7 @@
 """Markdown from doc comments and a project's own pages. HTML in it stays text, and tags become links."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -18,7 +18,7 @@ from tagsetc.errors import SpecError, TagsetcError
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.site.manual import Manual, slugs
 from tagsetc.syntax.lines import read_source
-from tagsetc.wording import listing
+from tagsetc.wording import did_you_mean, listing
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|[/\\]")
@@ -79,14 +79,19 @@ class Prose:
             path.name: f"guide-{slug}" for path, slug in zip(paths, slugs([path.stem for path in paths]), strict=True)
         }
         parsed = [(source := read_source(path), self._parser.parse(source.text)) for path in paths]
-        if mistakes := [found for source, tokens in parsed for found in self._mistakes(source, tokens)]:
+        if mistakes := [found for source, tokens in parsed for found in self._mistakes(source, tokens, names)]:
             raise SpecError(mistakes)
         return [self._guide(path, tokens, names) for path, (_, tokens) in zip(paths, parsed, strict=True)]
 
-    def _mistakes(self, source: Source, tokens: Sequence[Token]) -> Iterator[Diagnostic]:
+    def _mistakes(self, source: Source, tokens: Sequence[Token], pages: Collection[str]) -> Iterator[Diagnostic]:
         at = 0
         for token in tokens:
             at = max(at, source.line_starts[token.map[0]]) if token.map else at
+            for file in (_target(child)[0] for child in token.children or () if child.type == "link_open"):
+                if file.endswith(".md") and file not in pages and not _ELSEWHERE.match(file):
+                    start = max(at, source.text.find(file, at))
+                    span = Span(source, start, start + len(file))
+                    yield Diagnostic("unknown-page", f"there is no page {file}", span, did_you_mean(file, pages))
             for text in (child.content for child in token.children or () if child.type == "code_inline"):
                 start = found + 1 if (found := source.text.find(f"`{text}", at)) >= 0 else at
                 at = start
@@ -128,8 +133,7 @@ class Prose:
                 token.attrs["id"] = re.sub(r"\W+", "-", text.lower()).strip("-") or f"section-{number}"
                 title = title or text * (token.tag == "h1")
         for child in (child for token in tokens for child in token.children or ()):
-            target = str(child.attrs.get("href") or child.attrs.get("src") or "")
-            file, mark, rest = unquote(target).removeprefix("./").partition("#")
+            file, mark, rest = _target(child)
             if child.type == "link_open" and file in names:
                 child.attrs["href"] = f"{names[file]}.html{mark}{rest}"
             elif child.type == "image" and not _ELSEWHERE.match(file) and file.lower().endswith(_IMAGES):
@@ -142,3 +146,8 @@ class Prose:
             body if title else Markup("<h1>{}</h1>").format(path.stem) + body,
             images,
         )
+
+
+def _target(token: Token) -> tuple[str, str, str]:
+    """Where a link or an image leads: the file, and perhaps `#` and an anchor."""
+    return unquote(str(token.attrs.get("href") or token.attrs.get("src") or "")).removeprefix("./").partition("#")

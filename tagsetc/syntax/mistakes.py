@@ -86,17 +86,20 @@ def _at_end(error: UnexpectedInput) -> bool:
 
 
 def _token_hint(kind: str, found: Span, accepted: Collection[str]) -> str:
+    before = found.source.text[max(0, found.start - 200) : found.start]
     if kind.endswith("_LABEL"):
         return _CHARACTER_HINTS["["]
     if "_ARROW" in accepted and kind in ("ABSENT", "EQUALS"):
         return "the arrow is '⇒' or '=>'"
+    if found.text == "or" or ("EQUALS" in accepted and re.search(r"[=≠][^,<>]*,\s*[\w-]+\s*$", before)):
+        return "a comma starts another feature; write alternatives with a bar, as in CASE = genitive | dative"
     if kind not in ("NAME", "STRING", "_OPEN"):
         return ""
     if "COMMA" in accepted and kind != "_OPEN":
         return "is a comma missing before it? A name with a space in it needs double quotes"
     if found.column == 1:
         return "if a new statement starts here, it needs a label, such as [P], [D] or [I]"
-    if found.source.text[: found.start].rstrip().endswith("."):
+    if before.rstrip().endswith("."):
         return "the full stop before it ends the statement; a name with a full stop needs double quotes"
     return ""
 

@@ -18,7 +18,7 @@ from tagsetc.corpus.roles import Roles, choose_roles, field_for, sample_of
 from tagsetc.corpus.scanning import Job
 from tagsetc.corpus.sentences import Sentences, respelt
 from tagsetc.corpus.writers import Tokens, written
-from tagsetc.errors import InputError, TagsetcError
+from tagsetc.errors import InputError, ReadError, TagsetcError
 from tagsetc.output import PathLike, refuse_overwriting
 from tagsetc.tagging.linear import WIDTH
 from tagsetc.tagging.model import Decisions, Model, load_model, require_probabilities
@@ -40,10 +40,13 @@ class Remarks:
 
 @dataclass(frozen=True)
 class Tagging:
+    """`reading` says how the last file was read."""
+
     n_tokens: int = 0
     n_unknown: int = 0
     n_kept: int = 0
     was_tokenised: bool = False
+    reading: str = ""
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,7 @@ def tag(
                 total.n_unknown + part.n_unknown,
                 total.n_kept + part.n_kept,
                 total.was_tokenised or part.was_tokenised,
+                part.reading or total.reading,
             )
     return total
 
@@ -140,17 +144,19 @@ def _plan(settings: _Settings, batch: Batch) -> _Plan:
             else field_for(batch, notation, next((name for name in batch.fields.tags if "+" not in name), ""))
         )
         # In a table, a column with something else in it stays, and the tags get a new one.
-        is_table = batch.fields.format in ("tsv", "csv", "vertical", "mbt")
         is_taken = (
-            is_table
+            batch.fields.is_table
             and not options.column
             and (usual == batch.fields.word or batch.fields.tags.get(usual) != 0 or bool(sample_of(batch, usual)))
         )
         word = roles.word if options.word_column or not is_taken else batch.fields.word
         roles = replace(roles, word=word, tag="" if is_taken else usual, notation=notation.name)
-    is_raw = (
-        needs_tokenising(batch) if settings.tokenise is None else settings.tokenise and batch.fields.format == "text"
-    )
+    if settings.tokenise and batch.fields.format != "text":
+        reason = (
+            f"this looks like {batch.fields.format}, which has its words already; if it is prose, add --format text"
+        )
+        raise ReadError(batch.file, 0, reason)
+    is_raw = needs_tokenising(batch) if settings.tokenise is None else settings.tokenise
     return _Plan(settings, roles, format_to_write(batch, settings.to, settings.output), is_raw)
 
 
@@ -168,7 +174,9 @@ def _tagged(batch: Batch, plan: _Plan) -> tuple[bytes, bool, Tagging]:
     if settings.keep:
         tags, lemmas = _unless(sentences.tags, tags), lemmas and _unless(sentences.lemmas, lemmas)
     notes = notes_on(model, text, decisions, settings.remarks, roles.notation)
-    result = Tagging(len(text), int(model.is_unknown(text).sum()), int(sentences.is_tagged.sum()), plan.is_raw)
+    reading = batch.fields.format + f", with the words in the column {roles.word}" * batch.fields.is_table
+    n_unknown, n_kept = int(model.is_unknown(text).sum()), int(sentences.is_tagged.sum())
+    result = Tagging(len(text), n_unknown, n_kept, plan.is_raw, reading)
     if plan.format:
         return (
             written(

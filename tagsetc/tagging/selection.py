@@ -12,7 +12,7 @@ from tagsetc.corpus.rewriting import corpus_writer
 from tagsetc.corpus.streams import find_files, suffix_of
 from tagsetc.corpus.writers import FORMAT_OF_SUFFIX, written
 from tagsetc.errors import InputError
-from tagsetc.output import PathLike, refuse_overwriting
+from tagsetc.output import PathLike, refuse_overwriting, refuse_replacing
 from tagsetc.tagging.applying import Remarks, as_tokens, notes_on
 from tagsetc.tagging.hashing import Floats
 from tagsetc.tagging.model import Decisions, Model, load_model, require_probabilities
@@ -63,11 +63,13 @@ def most_informative(text: Text, doubts: Floats, n_tokens: int, is_open: np.ndar
 def select(
     model: PathLike | Model, paths: Iterable[PathLike], output: PathLike, options: ReadOptions | None = None, *,
     n_tokens: int = 1000, to: str = "", commands: Sequence[str] = (), encoders: Sequence[str] = (), timeout: float = 0,
+    force: bool = False,
 ) -> Selection:  # fmt: skip
     """Write about `n_tokens` of the pool, tagged and ready to be corrected. The sample's own sentences are passed
-    over."""
+    over. A file that is there may hold corrections, so replacing it takes `force`."""
     paths = list(paths)
     refuse_overwriting(output, [*find_files(paths)[0], *([] if isinstance(model, Model) else [model])])
+    refuse_replacing(output, force=force)
     model = load_model(model, commands=commands, encoders=encoders, timeout=timeout)
     require_probabilities(model, "select")
     pool = read_text(paths, model.known, model.panel.columns, options)

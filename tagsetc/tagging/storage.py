@@ -85,7 +85,7 @@ def restore(path: PathLike, expected: type[C]) -> C:
     ):
         component = None
     if not isinstance(component, expected):
-        raise TagsetcError(f"{path} is not a tagsetc model, or it is damaged; train it again")
+        raise TagsetcError(f"{path} is not a tagsetc model, or it is damaged; a model is the file that 'train' writes")
     return component
 
 

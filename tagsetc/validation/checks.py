@@ -62,7 +62,9 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         tally.note(Finding("malformed-line", message=reason), [Place(batch.file, line)])
     if not len(batch):
         return tally
-    tally.choice = Choice(batch.fields.format, roles.tag, roles.notation)
+    tally.choice = Choice(
+        batch.fields.format, roles.tag, roles.notation, roles.word * batch.fields.is_table, roles.rivals
+    )
     if not roles.tag:
         message = "this is text without tags; if it has tags, name its format with --format"
         tally.note(Finding("untagged", message=message), [Place(batch.file, int(batch.lines[0]))], len(batch))
@@ -74,7 +76,7 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         finding = Finding("wrong-spec", message=plan.misfit.message(), suggestions=plan.misfit.suggestions())
         tally.note(finding, [Place(batch.file, int(batch.lines[0]))], len(batch) - tally.tags.total())
         return tally
-    checks = [_illegal] * (len(tally.tags) < len(counts)) + [_closed_classes, _repeats, _twins]
+    checks = [_illegal] * (len(tally.tags) < len(counts)) + [_odd_words, _closed_classes, _repeats, _twins]
     for check in filter(None, [*checks, plan.further]):
         for rows, findings in check(batch, plan):
             tally.note_rows(batch, roles.word, rows, findings)
@@ -96,6 +98,17 @@ def _illegal(batch: Batch, plan: Plan) -> Found:
         for text in tags.values
     ]
     yield rows, Column(wrong, tags.codes[rows])
+
+
+def _odd_words(batch: Batch, plan: Plan) -> Found:
+    if batch.fields.format in ("tsv", "csv"):
+        yield np.arange(len(batch)), batch.column(plan.roles.word).map(_odd_word)
+
+
+def _odd_word(word: str) -> Finding | None:
+    if "\n" in word:
+        return Finding("malformed-line", message="the word runs over several lines; is a quote not doubled?")
+    return None if word else Finding("malformed-line", message="the row has no word")
 
 
 @lru_cache(maxsize=100_000)

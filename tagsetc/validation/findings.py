@@ -29,11 +29,13 @@ class Finding(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """How a file was read."""
+    """How a file was read. Only a table has a `word_column`, and `unread_columns` that have tags too."""
 
     format: str
     column: str
     notation: str
+    word_column: str = ""
+    unread_columns: tuple[str, ...] = ()
 
 
 @dataclass

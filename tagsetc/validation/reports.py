@@ -42,11 +42,17 @@ def render_report(report: Report, style: str = "text", *, coverage: bool = False
 
 
 def _notes(report: Report) -> list[str]:
-    notes = [
-        f"Read {counted(n_files, 'file')} as {format_}"
-        + (f", with tags in the column {column}, in the notation '{notation}'." if column else ".")
-        for (format_, column, notation), n_files in report.choices.items()
-    ]
+    notes = []
+    for choice, n_files in report.choices.items():
+        words = f"words in the column {choice.word_column} and " * bool(choice.word_column)
+        where = f", with {words}tags in the column {choice.column}, in the notation '{choice.notation}'"
+        notes.append(f"Read {counted(n_files, 'file')} as {choice.format}{where * bool(choice.column)}.")
+        notes += [
+            f"The column {name} has such tags too; check it with --column {name}." for name in choice.unread_columns
+        ]
+    first_lines = [one for one in report.problems if one.code == "illegal-tag" and one.locations[0].line == 1]
+    if any(one.tag.isalpha() for one in first_lines) and any(one.column.isdigit() for one in report.choices):
+        notes.append("If line 1 is a header, give the name of its tag column with --column.")
     if report.skipped:
         notes.append(f"Left out, since their names are not those of a corpus: {listing(report.skipped, most=5)}.")
     if report.used:

@@ -12,7 +12,7 @@ from measuring import header, row
 import tagsetc
 
 ENCODER = replace(SIX, encoders=["FacebookAI/xlm-roberta-base"])
-FROG = "frog --skip=tmnpca -n | cut -f2,5"
+FROG = "frog --skip=tmnpca -n | cut -f2,5@lassy"
 _TO_UD = {
     "lassy": "ud-nl", "cgn": "ud-nl", "wotan": "ud-nl", "mte-sl": "ud", "pdt": "ud", "nkjp": "ud",
     "nkjp-morfeusz": "ud", "stts": "ud", "penn": "ud", "penn-ewt": "ud",
@@ -111,7 +111,7 @@ def selection():
         goal = _accuracy(tagsetc.train("lassy", [written("sample.tsv", first(shuffled, 20_000))]), gold)
         sample = list(first(shuffled, 1000))
         while (reached := _accuracy(model := tagsetc.train("lassy", [written("sample.tsv", sample)]), gold)) < goal:
-            tagsetc.select(model, [path], "next.conllu")
+            tagsetc.select(model, [path], "next.conllu", force=True)
             sample += [answers[tuple(own)] for own in words(tagged("next.conllu"))]
         row(seed, goal, f"{len(_flat(sample)):,}", reached)
 

@@ -51,7 +51,7 @@ def tagging():
         api = partial(tagsetc.tag, model, [text], "out.conllu")
         speed(f"`tag`, 5M tokens, {title}", run, api, "rustling's `predict`", perceptron, runs=1)
     run = cli("select", "a.model", EINDHOVEN, "-o", "next.csv", runs=1)
-    speed("`select` from Eindhoven", run, partial(tagsetc.select, model, [EINDHOVEN], "next.csv"), runs=1)
+    speed("`select` from Eindhoven", run, partial(tagsetc.select, model, [EINDHOVEN], "next.csv", force=True), runs=1)
     tagsetc.tag(model, [TEST], "out.conllu")
     speed("`evaluate`, 29k tokens", cli("evaluate", TEST, "out.conllu"), partial(tagsetc.evaluate, TEST, "out.conllu"))
     run = cli("agree", "lassy", TEST, "out.conllu")
