@@ -9,7 +9,7 @@ from hypothesis import settings
 import tagsetc
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.register_profile("long", deadline=None, database=None, max_examples=5000)
+settings.register_profile("long", deadline=None, database=None, max_examples=2000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conftest import ROOT
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from samples import SAMPLES, sample
 
@@ -69,6 +69,7 @@ def test_specs(text, changes):
     st.integers(0, 2),
     edits,
 )
+@example("cgn", 1, 0, [(0.625, 0, "[table] "), (0.5625, 1, "[P] ")])
 def test_notations(name, number, which, changes):
     tagset = tagsetc.load(name)
     notation = tagset.corpus_notations[which % len(tagset.corpus_notations)]

@@ -228,6 +228,7 @@ def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnos
     is_unfinished = all(breach.code == "missing-attribute" for breach in broken)
     within = (is_unfinished and tagset.space.diagram.both(best.within, tagset.declared)) or best.within
     near = nearest(tagset.space, within, best.tag, blamed) if broken else []
-    suggestions = tuple(notation.write(tag) for tag in [tag for _, tag in near] or list(ties)[:3])
+    legal = [tag for _, tag in near] or [tag for tag in ties if tagset.space.contains(tagset.inventory, tag)][:3]
+    suggestions = tuple(map(notation.write, legal))
     is_sure = len(ties) == 1 and is_legal and all(flaw.code in _SURE for flaw in flaws)
     return Diagnosis(tuple(flaws), suggestions, suggestions[0] if is_sure else None, best.tag)
