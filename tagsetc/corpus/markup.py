@@ -94,6 +94,8 @@ def read_markup(file: str, source: Iterable[bytes], kind: type[Vocabulary], *, i
                 is_virtual=kind.virtual(tokens),
             )
             data, offset, line = data[cut:], offset + cut, line + data.count(b"\n", 0, cut) * bool(block)
+    # The parser and its handlers refer to each other, so each file's would wait for the garbage collector.
+    del entities.parser, vocabulary.parser
 
 
 def _line_start(data: bytes, at: int) -> int:
