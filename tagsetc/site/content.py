@@ -20,6 +20,8 @@ from tagsetc.inquiry.sentences import plain_name, sentence
 from tagsetc.model import rules
 from tagsetc.model.diagram import Node
 from tagsetc.model.reading import Tag
+from tagsetc.model.rules import Restriction, Rule
+from tagsetc.model.tagset import Tagset
 from tagsetc.pages import render
 from tagsetc.site import figures
 from tagsetc.site.manual import Manual, anchor, slugs
@@ -77,6 +79,13 @@ def _source_html(text: str, number: int) -> Markup:
     return Markup(highlight(text, TagsetLexer(stripnl=False), HtmlFormatter(linespans=f"L{number}", wrapcode=True)))
 
 
+def _bears_on(tagset: Tagset, rule: Rule, tags: Node) -> bool:
+    """A partition says nothing about tags that lack its attribute."""
+    space = tagset.space
+    having = space.diagram.both(tags, space.has(rule.about[0])) if isinstance(rule, Restriction) else tags
+    return space.diagram.intersects(rule.applies, having)
+
+
 def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str]) -> Iterator[Page]:
     tagset, parts = manual.tagset, list(manual.parts.values())
     helpers: dict[str, Any] = {
@@ -111,7 +120,7 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
     yield page("explorer", "explorer", "Tag explorer", "")
     yield from (Page(guide.name, guide.title, "Guidelines", guide.body) for guide in guides)
     for part in parts:
-        own = [rule for rule in tagset.rules if tagset.space.diagram.intersects(rule.applies, part.node)]
+        own = [rule for rule in tagset.rules if _bears_on(tagset, rule, part.node)]
         yield page(
             "part",
             f"pos-{part.slug}",
@@ -121,7 +130,8 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
             rules=own,
             paradigms=list(paradigms(tagset, part.feature, part.tags)),
         )
-        yield page("tags", f"tags-{part.slug}", f"Tags of {part.title}", None, part=part)
+        if part.tags:
+            yield page("tags", f"tags-{part.slug}", f"Tags of {part.title}", None, part=part)
     used = tagset.space.used_values(tagset.inventory)
     for name, attribute in tagset.attributes.items():
         own = [rule for rule in tagset.rules if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))]
