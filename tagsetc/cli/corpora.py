@@ -109,7 +109,7 @@ def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bo
 @click.argument("source", metavar="FROM")
 @click.argument("target", metavar="TO")
 @shared.paths
-@click.option("--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several.")
+@shared.corpus_output
 @shared.own_mappings
 @shared.to_format
 @click.option("--to-notation", "notation", metavar="NAME", default="", help="The notation of the new tags.")

@@ -24,6 +24,9 @@ own_mappings = click.option(
     help="A .mapping file of your own. Repeat for more.",
 )
 paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+corpus_output = click.option(
+    "--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several."
+)
 to_format = click.option(
     "--to",
     type=click.Choice(["conllu", "tsv", "csv", "vertical"]),

@@ -171,7 +171,7 @@ def train(
 @click.command()
 @click.argument("model")
 @shared.paths
-@click.option("--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several.")
+@shared.corpus_output
 @shared.to_format
 @click.option("--alternatives", type=click.IntRange(0, 9), default=0, metavar="N", help="Add the N next best tags.")
 @click.option("--confidence", is_flag=True, help="Add the probability that each tag is right.")

@@ -31,9 +31,13 @@ class Fields:
     is_named: bool = True
 
     @property
+    def is_spreadsheet(self) -> bool:
+        return self.format in ("tsv", "csv")
+
+    @property
     def is_table(self) -> bool:
         """Whether the user, and not the format, decides what the columns are."""
-        return self.format in ("tsv", "csv", "vertical", "mbt")
+        return self.is_spreadsheet or self.format in ("vertical", "mbt")
 
 
 class Repeats(NamedTuple):

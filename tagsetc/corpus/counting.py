@@ -9,7 +9,7 @@ import numpy as np
 
 from tagsetc.corpus.batch import UNTAGGED, Batch
 from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.roles import Roles, choose_roles
+from tagsetc.corpus.roles import NO_TAGS, Roles, choose_roles
 from tagsetc.corpus.scanning import Job, scan, values_of
 from tagsetc.corpus.streams import find_files
 from tagsetc.errors import ReadError
@@ -43,7 +43,7 @@ def _count(batch: Batch, roles: Roles) -> TagCounts:
     if not len(batch):
         return TagCounts()
     if not roles.tag:
-        raise ReadError(batch.file, 0, "this is text without tags; if it has tags, name its format with --format")
+        raise ReadError(batch.file, 0, NO_TAGS)
     tags = batch.column(roles.tag)
     counts = Counter({text: count for text, count in tags.counts().items() if text not in UNTAGGED})
     rows = np.unique(tags.codes, return_index=True)[1]

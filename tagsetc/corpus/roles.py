@@ -15,6 +15,7 @@ from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import did_you_mean, listing
 
+NO_TAGS = "this is text without tags; if it has tags, name its format with --format"
 _SAMPLE = 400
 
 

@@ -97,7 +97,7 @@ def table_dialect(file: str, lines: Sequence[str], name: str, separator: str, co
     dialect = Dialect(Fields(name, (), {}), separator, is_quoted)
     rows = [_cells(line, separator, is_quoted=is_quoted) for line in content_of(lines)]
     filled = 0
-    for number, line in enumerate(lines[:_MOST_TITLE_LINES] if name in ("tsv", "csv") else (), 1):
+    for number, line in enumerate(lines[:_MOST_TITLE_LINES] if dialect.fields.is_spreadsheet else (), 1):
         cells = _cells(line, separator, is_quoted=is_quoted)
         later = rows[rows.index(cells) + 1 :] if cells in rows else rows
         is_full = sum(map(bool, cells)) > 1 and not line.startswith("#")

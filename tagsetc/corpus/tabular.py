@@ -189,7 +189,7 @@ class _TableBatch(SpanBatch):
         column = super()._column(name, rows)
         if self.dialect.separator == " ":
             return column.map(str.strip)
-        if self.fields.format in ("tsv", "csv"):
+        if self.fields.is_spreadsheet:
             column = column.map(lambda cell: cell.strip(" "))
         column = column.map(unquoted) if self.dialect.is_quoted else column
         return column.map(from_text) if self.dialect.header_line else column

@@ -14,7 +14,7 @@ from tagsetc.corpus.outputs import format_to_write, transform
 from tagsetc.corpus.places import places_of
 from tagsetc.corpus.reader import ReadOptions
 from tagsetc.corpus.rewriting import repeats_in
-from tagsetc.corpus.roles import Roles, choose_roles, field_for
+from tagsetc.corpus.roles import NO_TAGS, Roles, choose_roles, field_for
 from tagsetc.corpus.scanning import Job
 from tagsetc.corpus.streams import find_files
 from tagsetc.corpus.writers import Tokens, written
@@ -104,7 +104,7 @@ def _plan(settings: _Settings, batch: Batch) -> _Plan:
     route = settings.route
     roles = choose_roles(batch, route.source, settings.options)
     if not roles.tag:
-        raise ReadError(batch.file, 0, "this is text without tags; if it has tags, name its format with --format")
+        raise ReadError(batch.file, 0, NO_TAGS)
     format_ = format_to_write(batch, settings.to, settings.output)
     own, notations = route.source.notation(roles.notation), route.target.corpus_notations
     # The treebanks of UD have a notation of their own; otherwise a corpus keeps the look of its tags.

@@ -11,7 +11,7 @@ from tagsetc.corpus.columns import Column, Indices, paired
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reader import ReadOptions
 from tagsetc.corpus.rewriting import repeat_keys
-from tagsetc.corpus.roles import Roles, choose_roles
+from tagsetc.corpus.roles import NO_TAGS, Roles, choose_roles
 from tagsetc.model.attributes import feature_values
 from tagsetc.model.notation import Notation
 from tagsetc.model.rules import ClosedClass
@@ -66,8 +66,7 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         batch.fields.format, roles.tag, roles.notation, roles.word * batch.fields.is_table, roles.rivals
     )
     if not roles.tag:
-        message = "this is text without tags; if it has tags, name its format with --format"
-        tally.note(Finding("untagged", message=message), [Place(batch.file, int(batch.lines[0]))], len(batch))
+        tally.note(Finding("untagged", message=NO_TAGS), [Place(batch.file, int(batch.lines[0]))], len(batch))
         return tally
     tags = batch.column(roles.tag)
     counts = tags.counts()
@@ -101,7 +100,7 @@ def _illegal(batch: Batch, plan: Plan) -> Found:
 
 
 def _odd_words(batch: Batch, plan: Plan) -> Found:
-    if batch.fields.format in ("tsv", "csv"):
+    if batch.fields.is_spreadsheet:
         yield np.arange(len(batch)), batch.column(plan.roles.word).map(_odd_word)
 
 
