@@ -16,6 +16,14 @@ ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "specs" / "example"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI. {report.longrepr[2]}"
+    return report
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["TAGSETC_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -99,7 +99,7 @@ def test_folia_reads_the_set_definition():
     assert refusal.type.__name__ == DeepValidationError.__name__
 
 
-@pytest.mark.skipif(not shutil.which("frog"), reason="needs Frog, from Debian's frog and frogdata")
+@pytest.mark.skipif(not shutil.which("frog"), reason="needs Frog, from Debian's frog, frogdata and uctodata")
 def test_frog_reads_the_subsets_and_constraints(tmp_path):
     shipped = Path("/usr/share/frog/nld")
     for path in shipped.iterdir():

@@ -27,7 +27,7 @@ def printed(command):
         command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env={**os.environ, "PATH": path}
     )
     # How far long work has come depends on the machine.
-    return re.sub(r"(?m)^(Compiling .*|[\w .]+: \d+%)\n", "", done.stdout.decode())
+    return re.sub(r"(?m)^(Compiling .*|[\w .]+: \d+%|[\w -]+\.\.\.)\n", "", done.stdout.decode())
 
 
 @pytest.mark.parametrize("name", sorted(name for name, text in PAGES.items() if re.search("```(console|pycon)", text)))

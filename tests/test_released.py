@@ -11,6 +11,8 @@ from conftest import ROOT, reference
 
 import tagsetc
 from tagsetc.corpus.sentences import read_sentences
+from tagsetc.tagging import cues, feature_sets, storage
+from tagsetc.tagging.chain import Chain
 
 RELEASED = ROOT / "tests/released"
 
@@ -38,3 +40,19 @@ def test_a_sheet_is_read_whole(name):
     assert (text.tags.tolist(), text.bounds.tolist()) == (tags, [0, 9, 18, 31])
     assert text.words.tolist()[9:18] == ["Zei", "hij", '"', "=ja", '"', ",", "of", "-nee", "?"]
     assert text.lemmas.tolist()[9:13] == ["Zei", "hij", '"', "=ja"]
+
+
+def test_a_model_is_refused_if_its_features_are_no_longer_what_they_were(monkeypatch):
+    def renamed(text, evidence):
+        return [stream._replace(name=stream.name.replace("near", "next")) for stream in cues.streams_of(text, evidence)]
+
+    monkeypatch.setitem(feature_sets._SETS, "standard-1", renamed)
+    monkeypatch.setattr(feature_sets, "_fingerprint", feature_sets._fingerprint.__wrapped__)
+    with pytest.raises(tagsetc.TagsetcError, match="the features 'standard-1'"):
+        tagsetc.load_model(RELEASED / "0.1.0/crf.model")
+
+
+def test_an_older_component_without_an_upgrade_is_refused(monkeypatch):
+    monkeypatch.setitem(storage._KINDS, "chain", (Chain, 2))
+    with pytest.raises(tagsetc.TagsetcError, match="version 1 of the component 'chain'"):
+        tagsetc.load_model(RELEASED / "0.1.0/crf.model")

@@ -7,12 +7,12 @@ import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices, joined
 from tagsetc.tagging.chain import Chain
-from tagsetc.tagging.cues import streams_of
 from tagsetc.tagging.evidence import Evidence, Vectors, categorical
+from tagsetc.tagging.feature_sets import FIRST_FEATURES, FeatureSet, newest_features
 from tagsetc.tagging.hashing import Floats
 from tagsetc.tagging.labels import Labels
 from tagsetc.tagging.sources.lexicon import Lexicon
-from tagsetc.tagging.storage import stored
+from tagsetc.tagging.storage import Fields, stored, upgrade
 from tagsetc.tagging.structure import Analysis, structure_of
 from tagsetc.tagging.text import Text
 
@@ -32,9 +32,9 @@ def trained_chain(
     columns = categorical(evidence)
     forgetting = (_HALF_FORGOTTEN / (_HALF_FORGOTTEN + text.frequencies[text.codes])).astype(np.float32)
     return Chain.train(
-        text, labels, structure, streams_of(text, columns), n_epochs=n_epochs, dropout=_DROPOUT, seed=seed,
-        vectors=_vectors(evidence), biases=guide.biases(text, columns) if guide else None, forgetting=forgetting,
-        n_usual=guide.n_usual if guide else 0,
+        text, labels, structure, newest_features().streams(text, columns), n_epochs=n_epochs, dropout=_DROPOUT,
+        seed=seed, vectors=_vectors(evidence), biases=guide.biases(text, columns) if guide else None,
+        forgetting=forgetting, n_usual=guide.n_usual if guide else 0,
     )  # fmt: skip
 
 
@@ -43,17 +43,27 @@ def _vectors(evidence: Sequence[Evidence | Vectors]) -> Floats | None:
     return (np.hstack(parts) if parts[1:] else parts[0]) if parts else None
 
 
-@stored("crf")
+@upgrade("crf", 1)
+@upgrade("corpus", 1)
+def _with_first_features(fields: Fields) -> Fields:
+    return {**fields, "features": FIRST_FEATURES}
+
+
+@stored("crf", 2)
 @dataclass(frozen=True)
 class Stacker:
     """The sample is a `lexicon` too. In training, each part of it is looked up in the other parts only."""
 
     lexicon: Lexicon
     chain: Chain
+    features: FeatureSet
 
     @property
     def n_labels(self) -> int:
         return self.chain.n_labels
+
+    def is_sound(self) -> bool:
+        return self.features.is_sound()
 
     @staticmethod
     def train(
@@ -69,7 +79,7 @@ class Stacker:
         chain = trained_chain(
             text, tags.codes, analyses, [*evidence, *_out_of_fold(text, tags)], n_epochs, seed, labels
         )
-        return Stacker(Lexicon.of(_NAME, text.keys, tags, is_counted=True), chain)
+        return Stacker(Lexicon.of(_NAME, text.keys, tags, is_counted=True), chain, newest_features())
 
     def decide(
         self,
@@ -82,7 +92,7 @@ class Stacker:
         columns = [*categorical(evidence), *self.lexicon.evidence(text)]
         return self.chain.decode(
             text,
-            streams_of(text, columns),
+            self.features.streams(text, columns),
             n_best=n_best,
             vectors=_vectors(evidence),
             biases=labels.biases(text, columns),

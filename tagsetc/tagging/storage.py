@@ -1,6 +1,7 @@
 """Stores components as data: a zip with a JSON manifest and plain arrays. Nothing in it is ever run.
 
 A component is a dataclass marked `@stored`. Its fields are numbers, strings, arrays, components, or lists of those.
+When what it stores changes, it gets a new version, and a function marked `@upgrade` reads the one before.
 """
 
 import io
@@ -21,9 +22,15 @@ C = TypeVar("C")
 
 FORMAT = "tagsetc model"
 _MANIFEST = "manifest.json"
+Fields = dict[str, Any]
 _KINDS: dict[str, tuple[type, int]] = {}
 _NAMES: dict[type, str] = {}
+_UPGRADES: dict[tuple[str, int], Callable[[Fields], Fields]] = {}
 _ARRAY_TYPES = {name: np.dtype(name) for name in ("int16", "int32", "int64", "uint64", "float32")}
+
+
+class UnknownComponentError(Exception):
+    """A file has a part that this version cannot use. The message names the part."""
 
 
 def stored(kind: str, version: int = 1) -> Callable[[type[C]], type[C]]:
@@ -34,6 +41,11 @@ def stored(kind: str, version: int = 1) -> Callable[[type[C]], type[C]]:
         return component
 
     return register
+
+
+def upgrade(kind: str, version: int) -> Callable[[Callable[[Fields], Fields]], Callable[[Fields], Fields]]:
+    """Marks the function that turns the fields of that version of a component into those of the next."""
+    return lambda function: _UPGRADES.setdefault((kind, version), function)
 
 
 def _packed(array: np.ndarray) -> bytes:
@@ -72,7 +84,11 @@ def restore(path: PathLike, expected: type[C]) -> C:
             if sum(member.file_size for member in archive.filelist) > limits.MODEL_BYTES:
                 raise LimitError(f"{path} unpacks to more than the limit for a model, {limits.MODEL_BYTES:,} bytes")
             manifest = json.loads(archive.read(_MANIFEST))
-            component = _built(manifest, archive, path) if manifest["format"] == FORMAT else None
+            component = _built(manifest, archive) if manifest["format"] == FORMAT else None
+    except UnknownComponentError as error:
+        raise TagsetcError(
+            f"{path} has {error}, which this version lacks; if a newer tagsetc made it, upgrade to use it"
+        ) from None
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -89,25 +105,27 @@ def restore(path: PathLike, expected: type[C]) -> C:
     return component
 
 
-def _built(description: Any, archive: zipfile.ZipFile, path: PathLike) -> Any:
+def _built(description: Any, archive: zipfile.ZipFile) -> Any:
     if isinstance(description, list):
         return (
             description
             if description and isinstance(description[0], str)
-            else [_built(item, archive, path) for item in description]
+            else [_built(item, archive) for item in description]
         )
     if not isinstance(description, dict):
         return description
     if "array" in description:
         array = np.load(io.BytesIO(archive.read(description["array"])), allow_pickle=False)
         return np.ascontiguousarray(array, _ARRAY_TYPES[description["type"]])
-    kind, version = _KINDS.get(description["kind"], (None, 0))
-    if kind is None or description["version"] > version:
-        raise TagsetcError(f"{path} was made by a newer tagsetc; upgrade to use it")
+    name, version = description["kind"], description["version"]
+    kind, newest = _KINDS.get(name, (None, 0))
+    if kind is None or (version != newest and (name, version) not in _UPGRADES):
+        raise UnknownComponentError(f"version {version} of the component '{name}'")
+    values = {key: _built(value, archive) for key, value in description["fields"].items()}
+    for step in range(version, newest):
+        values = _UPGRADES[name, step](values)
     # A field that is not stored, such as the line that a command runs, cannot be set from a file either.
-    component = kind(
-        **{f.name: _built(description["fields"][f.name], archive, path) for f in fields(kind) if f.compare}
-    )
+    component = kind(**{f.name: values[f.name] for f in fields(kind) if f.compare})
     # Kernels do not check their indices, so a file with wrong ones must not get that far.
     if not getattr(component, "is_sound", lambda: True)():
         raise ValueError

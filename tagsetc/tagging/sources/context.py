@@ -1,12 +1,12 @@
 """What the sources of a model share about one text, so that it is computed once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from tagsetc.tagging.cues import streams_of
 from tagsetc.tagging.evidence import Evidence, Vectors
+from tagsetc.tagging.feature_sets import FeatureSet
 from tagsetc.tagging.features import Stream
 from tagsetc.tagging.sources.lexicon import Lexicon
 from tagsetc.tagging.text import Text
@@ -16,6 +16,7 @@ from tagsetc.tagging.text import Text
 class Context:
     text: Text
     lexicons: Sequence[Lexicon]
+    _streams: dict[FeatureSet, list[Stream]] = field(default_factory=dict)
 
     @cached_property
     def lexical(self) -> dict[str, list[Evidence]]:
@@ -25,9 +26,10 @@ class Context:
     def all_lexical(self) -> list[Evidence]:
         return [one for own in self.lexical.values() for one in own]
 
-    @cached_property
-    def lexical_streams(self) -> list[Stream]:
-        return streams_of(self.text, self.all_lexical)
+    def lexical_streams(self, features: FeatureSet) -> list[Stream]:
+        if features not in self._streams:
+            self._streams[features] = features.streams(self.text, self.all_lexical)
+        return self._streams[features]
 
 
 class Source(Protocol):

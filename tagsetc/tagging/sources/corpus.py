@@ -9,6 +9,7 @@ from tagsetc.corpus.columns import Column, joined
 from tagsetc.tagging.chain import Chain
 from tagsetc.tagging.combiners import TAGGERS
 from tagsetc.tagging.evidence import Evidence
+from tagsetc.tagging.feature_sets import FeatureSet, newest_features
 from tagsetc.tagging.sources.context import Context
 from tagsetc.tagging.sources.lexicon import Lexicon
 from tagsetc.tagging.stacker import trained_chain
@@ -21,7 +22,7 @@ _N_EPOCHS = 5
 _MARGIN = 3.0
 
 
-@stored("corpus")
+@stored("corpus", 2)
 @dataclass(frozen=True)
 class Corpus:
     """`taggers` has one for each of `methods`. The `chain` is that of the method `crf`, which reads the lexicons too.
@@ -33,9 +34,10 @@ class Corpus:
     taggers: Sequence[Tagger]
     chain: Chain | None
     lexicon: Lexicon | None
+    features: FeatureSet
 
     def is_sound(self) -> bool:
-        return self.chain is None or self.chain.n_labels == len(self.tags)
+        return self.chain is None or (self.chain.n_labels == len(self.tags) and self.features.is_sound())
 
     @staticmethod
     def train(
@@ -57,7 +59,7 @@ class Corpus:
         lexicon = (
             Lexicon.of(f"{name}: words", text.keys, tags, is_counted=True, has_hints=False) if with_lexicon else None
         )
-        return Corpus(name, tags.values, plain, taggers, chain, lexicon)
+        return Corpus(name, tags.values, plain, taggers, chain, lexicon, newest_features())
 
     def evidence(self, text: Text, context: Context) -> list[Evidence]:
         found = [
@@ -65,7 +67,7 @@ class Corpus:
             for method, tagger in zip(self.methods, self.taggers, strict=True)
         ]
         if self.chain:
-            best, chances = self.chain.decode(text, context.lexical_streams, margin=_MARGIN)
+            best, chances = self.chain.decode(text, context.lexical_streams(self.features), margin=_MARGIN)
             found.append(Evidence(f"{self.name}: crf", "tag", Column(self.tags, best[:, 0]), chances[:, 0]))
         return [*found, *(self.lexicon.evidence(text) if self.lexicon else ())]
 
