@@ -6,7 +6,7 @@ from .compiler.driver import load as load
 from .compiler.layers import bundled_specs as bundled_specs
 from .compiler.lint import check as check
 from .corpus.counting import count_corpus as count_corpus
-from .corpus.reader import ReadOptions as ReadOptions
+from .corpus.reading.options import ReadOptions as ReadOptions
 from .diagnostics import Diagnostic as Diagnostic
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
@@ -44,6 +44,7 @@ from .model.diagnosis import diagnose as diagnose
 from .model.tagset import Tagset as Tagset
 from .preview import Preview as Preview
 from .processes import workers as workers
+from .progress import listening as listening
 from .progress import watching as watching
 from .syntax.formatter import format_text as format_text
 from .tagging.applying import Remarks as Remarks
@@ -61,6 +62,6 @@ from .tagging.training import train as train
 from .validation.findings import Problem as Problem
 from .validation.findings import Report as Report
 from .validation.repairs import Repair as Repair
-from .validation.repairs import fix as fix
 from .validation.reports import render_report as render_report
+from .validation.run import fix as fix
 from .validation.run import validate as validate

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from tagsetc import progress
 from tagsetc.compiler.driver import load
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.folders import find_files
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.emit.artefacts import artefacts, is_listed
 from tagsetc.mapping.routes import Route, near_routes
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike, write_folder
+from tagsetc.output import Identity, identities, write_folder
+from tagsetc.paths import PathLike
 from tagsetc.site.usage import Usage, read_usage
 
 
@@ -44,14 +46,19 @@ def build(
     files = {name: text.encode() for name, text in texts.items()}
     if site:
         files |= {f"site/{name}": content for name, content in _site(tagset, inputs, usage, tables, texts).items()}
-    write_folder(folder, files, force=force)
+    write_folder(folder, files, "schema.json", _read(tagset, inputs), force=force)
     return list(files)
 
 
 def build_site(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False) -> Path:
     """Write the manual of a spec, and return the path of its first page."""
-    write_folder(folder, site_files(load(spec), inputs or Inputs()), force=force)
+    tagset, inputs = load(spec), inputs or Inputs()
+    write_folder(folder, site_files(tagset, inputs), "index.html", _read(tagset, inputs), force=force)
     return Path(folder, "index.html")
+
+
+def _read(tagset: Tagset, inputs: Inputs) -> frozenset[Identity]:
+    return identities([*tagset.paths, *inputs.mappings]) | find_files(inputs.corpora).identities
 
 
 def site_files(tagset: Tagset, inputs: Inputs) -> dict[str, bytes]:

@@ -31,6 +31,8 @@ class SpecError(InputError):
 class ReadError(TagsetcError):
     """A file cannot be read any further. `line` is 0 if the cause has no place."""
 
+    code = "unreadable"
+
     def __init__(self, file: str, line: int, reason: str) -> None:
         super().__init__(file, line, reason)
         self.file, self.line, self.reason = file, line, reason

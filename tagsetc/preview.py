@@ -11,8 +11,8 @@ from urllib.parse import unquote, urlsplit
 from tagsetc.building import Inputs, site_files
 from tagsetc.compiler.driver import load
 from tagsetc.errors import SpecError, TagsetcError
-from tagsetc.output import PathLike
 from tagsetc.pages import render
+from tagsetc.paths import PathLike
 
 _HOSTS = ("127.0.0.1", "localhost")
 _PAUSE = 0.25

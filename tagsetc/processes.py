@@ -2,6 +2,8 @@
 
 import gc
 import signal
+import sys
+import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
@@ -17,18 +19,36 @@ def workers(jobs: int = 1, cluster: str | None = None) -> Iterator[Executor | No
         with _cluster(cluster) as executor:
             yield executor
     elif jobs > 1:
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
-        try:
-            yield pool
-        except BrokenExecutor:
-            raise TagsetcError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with _pool(jobs, "spawn") as executor:
+            yield executor
     else:
         yield None
+
+
+@contextmanager
+def forked_workers(jobs: int) -> Iterator[Executor | None]:
+    """Processes that start at once, as copies of this one. That is safe only on Linux, and without other threads."""
+    from multiprocessing import current_process
+
+    if jobs < 2 or sys.platform != "linux" or threading.active_count() > 1 or current_process().daemon:
+        yield None
+    else:
+        with _pool(jobs, "fork") as executor:
+            yield executor
+
+
+@contextmanager
+def _pool(jobs: int, start_method: str) -> Iterator[Executor]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(jobs, get_context(start_method), _start_worker)
+    try:
+        yield pool
+    except BrokenExecutor:
+        raise TagsetcError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _start_worker() -> None:

@@ -1,4 +1,4 @@
-"""How long work tells whoever started it that it is getting on. The library itself prints nothing."""
+"""How work tells whoever started it what it does, and that it is getting on. The library itself prints nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ Listener = Callable[[str, int, int], None]
 COMPILING = "Compiling the numeric kernels. Each is compiled once, on its first use; that can take a minute."
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_audience: ContextVar[Callable[[str], None] | None] = ContextVar("audience", default=None)
 
 
 @contextmanager
@@ -20,6 +21,21 @@ def watching(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def listening(listener: Callable[[str], None]) -> Iterator[None]:
+    """Within the block, `listener(notice)` is told what was read, passed over, written or left out."""
+    token = _audience.set(listener)
+    try:
+        yield
+    finally:
+        _audience.reset(token)
+
+
+def notify(notice: str) -> None:
+    if listener := _audience.get():
+        listener(notice)
 
 
 def only_compiling() -> Listener:

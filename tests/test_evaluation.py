@@ -99,6 +99,7 @@ def test_an_experiments_rows_are_what_training_and_evaluating_give(write):
             tagsetc.train("lassy", [sample], sources if method in ("paper", "crf") else None, method),
             [gold],
             "out.conllu",
+            force=True,
         )
         assert results.sizes[0].accuracy(row).value == pytest.approx(
             tagsetc.evaluate(gold, "out.conllu", spec="lassy").accuracy

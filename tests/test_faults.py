@@ -24,7 +24,18 @@ def assert_refused(done, status, words):
 
 @posix
 def test_ctrl_c(write):
-    command = [sys.executable, "-m", "tagsetc", "convert", "cgn", "cgn", "-", "-o", write("out.conllu", "before")]
+    command = [
+        sys.executable,
+        "-m",
+        "tagsetc",
+        "convert",
+        "cgn",
+        "cgn",
+        "-",
+        "-o",
+        write("out.conllu", "before"),
+        "--force",
+    ]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, encoding="utf-8"
     ) as process:
@@ -45,7 +56,9 @@ def test_a_full_disk(write):
 
     write("a.conllu", SENTENCE * 100), write("b.conllu", "before")
     assert_refused(
-        run("convert", "cgn", "cgn", "a.conllu", "-o", "b.conllu", preexec_fn=limit), 2, "b.conllu: file too large"
+        run("convert", "cgn", "cgn", "a.conllu", "-o", "b.conllu", "--force", preexec_fn=limit),
+        2,
+        "b.conllu: file too large",
     )
     assert (Path("b.conllu").read_text(), len(list(Path().iterdir()))) == ("before", 2)
     if Path("/dev/full").exists():

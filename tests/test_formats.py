@@ -1,4 +1,4 @@
-"""One contract for every corpus format, and then the pitfalls of each."""
+"""Each corpus format as people save it, real files, and the pitfalls of each."""
 
 import gzip
 import re
@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from samples import GOOD, SAMPLES, TAGS, WORDS, open_line, sample
 
 import tagsetc
-from tagsetc.corpus import streams
-from tagsetc.corpus.batch import Change
-from tagsetc.corpus.columns import PADDING, intern, intern_spans, splice
-from tagsetc.corpus.reader import CorpusFile
+from tagsetc.corpus.columns import intern
+from tagsetc.corpus.parsing import streams
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.roles import choose_roles
 from tagsetc.corpus.sentences import read_sentences
+from tagsetc.corpus.spans import PADDING, intern_spans, splice
 
 every_format = pytest.mark.parametrize("name", SAMPLES)
 WAYS = {
@@ -96,13 +97,12 @@ def test_a_real_file(data, write, name):
     known = {"frog.folia.xml": {"disagreement": 2}, "tei_galahad_tdn.xml": {"untagged": 8}}.get(name, {})
     assert (report.tokens, sum(problem.count for problem in report.problems)) == (n_tokens, sum(known.values()))
     assert {problem.code for problem in report.problems} == set(known)
-    [choice], batches = report.choices, list(CorpusFile(str(path), tagsetc.ReadOptions()).batches())
-    rows = [batch.column(choice.column).where(bool) for batch in batches]
-    same = (
-        batch.rewritten([Change(choice.column, own, batch.column(choice.column, own))])
-        for batch, own in zip(batches, rows, strict=True)
-    )
-    assert b"".join(same) == path.read_bytes()
+    file = CorpusFile(str(path), tagsetc.ReadOptions())
+    layer, same = choose_roles(file, report.tagset, file.options).layer, b""
+    for batch in file.batches():
+        rows = layer.read(batch).where(bool)
+        same += batch.handle.edited(layer.changes(batch, rows, layer.read(batch, rows)))
+    assert same == path.read_bytes()
     text, lines = read_sentences([path], tagsetc.load(spec)), path.read_text(encoding="utf-8").split("\n")
     heads = [tag.split(" ")[0].split("|")[0] if name.endswith("x") else tag for tag in text.tags.tolist()]
     row = next(row for row in range(11, len(text)) if heads[row] and heads[row] in lines[text.lines[row] - 1])

@@ -69,7 +69,7 @@ def lemmas(write):
     model = tagsetc.train("lassy", [write("a.conllu", conllu(*sentences))], tagsetc.Sources(lexicons=[lexicon]))
 
     def lemmas(*tokens):
-        tagsetc.tag(model, [write("in.conllu", conllu(tokens))], "out.conllu", keep=True)
+        tagsetc.tag(model, [write("in.conllu", conllu(tokens))], "out.conllu", keep=True, force=True)
         return [row[2] for row in rows_of("out.conllu")]
 
     return lemmas

@@ -138,7 +138,7 @@ def test_into_ud_upos_and_feats_are_filled_and_xpos_stays(write):
 def test_any_format_converts_to_itself_and_to_others(write, name, output):
     tagsetc.convert("cgn", "wotan", [write(name, sample(name))], output := output or "out/" + name)
     text = read_sentences([output], wotan := tagsetc.load("wotan"))
-    assert ([word.replace("&lt;", "<") for word in text.words.tolist()], text.bounds.tolist()) == (WORDS, [0, 3, 5])
+    assert (text.words.tolist(), text.bounds.tolist()) == (WORDS, [0, 3, 5])
     assert [wotan.spell(wotan.parse(text.tags[row])) for row in (0, 2, 4)] == [
         "N|soort|ev|neut",
         "N|soort|mv|neut",

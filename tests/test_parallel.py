@@ -21,8 +21,8 @@ def corpus(write):
 
 def outcomes(corpus, model, executor):
     report = tagsetc.validate("lassy", [corpus], executor=executor).as_json()
-    tagsetc.convert("lassy", "ud-nl", [corpus], "converted", skip_illegal=True, executor=executor)
-    tagsetc.tag(model, [corpus], "tagged", executor=executor)
+    tagsetc.convert("lassy", "ud-nl", [corpus], "converted", skip_illegal=True, force=True, executor=executor)
+    tagsetc.tag(model, [corpus], "tagged", force=True, executor=executor)
     results = tagsetc.experiment("lassy", [EXAMPLE / "sample.conllu"], n_folds=2, executor=executor)
     return report, results.as_json(), {path: path.read_bytes() for path in sorted(Path().glob("*ed/*"))}
 

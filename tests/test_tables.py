@@ -34,9 +34,9 @@ def test_a_token_that_is_spelt_like_a_columns_name_is_no_header(write, first):
     [
         ('word;tag\n"ja;X\nnee";TSW()\nnu;BW()\n', [("malformed-line", [2])]),
         ("word;tag\n;TSW()\nnu;BW()\n", [("malformed-line", [2])]),
-        ("ja;X\nword;tag\nnu;BW()\n", [("unreadable", [1])]),
+        ("ja;X\nword;tag\nnu;BW()\n", [("unclear-column", [1])]),
         ("word;tag\nja;TSW()\n<lacht>\nnu;BW()\n", [("untagged", [3])]),
-        ("word;pos;tag\nja;TSW();TSW()\nnu;BW();BX()\nnu;BW();BW()\n", [("disagreement", [3])]),
+        ("word;pos;tag\nja;TSW();TSW()\nnu;BW();BX()\nnu;BW();BW()\n", [("illegal-tag", [3])]),
     ],
 )
 def test_no_row_is_lost_silently(write, content, found):

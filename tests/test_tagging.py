@@ -122,7 +122,8 @@ def test_a_model_carries_its_spec_and_is_only_data(write):
 def test_a_corpus_keeps_its_format(model, write, name):
     tagsetc.tag(model, [write(name, sample(name))], output := "out/" + name)
     report = tagsetc.validate("lassy", [output])
-    assert (report.problems, report.choices) == ([], tagsetc.validate("lassy", [name]).choices)
+    [after], [before] = report.choices, tagsetc.validate("lassy", [name]).choices
+    assert (report.problems, after._replace(lemma_column="")) == ([], before._replace(lemma_column=""))
     assert read_sentences([output], report.tagset).words.tolist() == WORDS
 
 

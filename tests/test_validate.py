@@ -1,5 +1,6 @@
 """What `validate` finds, and how it says so."""
 
+import bz2
 import json
 import shutil
 import subprocess
@@ -41,6 +42,7 @@ def test_each_kind_of_mistake_is_found_at_its_line(write):
         "line": 6,
         "word": "stoeltje",
         "sentence": "",
+        "token": "2",
         "context": "de [stoeltje] .",
     }
     assert (report["coverage"]["used"], len(report["coverage"]["unused"])) == (2, 321)
@@ -161,3 +163,56 @@ def test_a_failure_halfway_leaves_the_original_whole(write):
         True,
         1,
     )
+
+
+def test_fix_runs_every_check_on_what_the_repairs_leave(write):
+    path = write("a.conllu", conllu([("dit", "lid|bep|stan|rest", "dit"), ("nu", "bw")]))
+    done = run("validate", EXAMPLE / "project.tagset", path, "--fix", "--write", "--report", "json", "--jobs", 2)
+    report = json.loads(done.stdout)
+    assert (done.returncode, [one["code"] for one in report["problems"]]) == (1, ["closed-class"])
+    assert (report["repairs"][0]["count"], "LID|" in Path(path).read_text()) == (2, True)
+    assert [run("validate", "lassy", name, "--fix").returncode for name in (path, "absent.tsv")] == [0, 2]
+
+
+def test_fix_changes_only_a_field_that_is_known_to_hold_tags(write):
+    files = {"c/list.txt": "in\nto\n", "c/states.tsv": "Maryland\tmd\nIndiana\tin\n", "c/a.tsv": "word\ttag\nto\tto\n"}
+    for name, content in files.items():
+        write(name, content)
+    done = run("validate", "penn", "c", "--fix", "--write")
+    assert [name for name in files if Path(name).read_text() != files[name]] == ["c/a.tsv"]
+    assert (done.returncode, "Left c/states.tsv alone" in done.stderr) == (1, True)
+    assert run("validate", "penn", "c/states.tsv", "--column", 2, "--fix", "--write").returncode == 0
+
+
+def test_fix_leaves_a_read_only_file_and_keeps_a_packed_one_packed(write):
+    Path(write("a.conllu", content := conllu([("nu", "bw")]))).chmod(0o444)
+    write("B.CONLLU.BZ2", bz2.compress(content.encode()))
+    done = run("validate", "lassy", "a.conllu", "B.CONLLU.BZ2", "--fix", "--write")
+    assert (done.returncode, "read-only" in done.stderr, Path("a.conllu").read_text()) == (2, True, content)
+    assert bz2.decompress(Path("B.CONLLU.BZ2").read_bytes()).decode() == content.replace("bw", "BW")
+
+
+def test_a_report_shows_a_malformed_line_and_a_spec_that_has_the_rejected_tags(write):
+    path = write("a.conllu", conllu([("a", "DT"), ("cat", "NN"), ("sat", "VBD"), (":)", "NFP")]) + "1 lost tabs\n")
+    text = tagsetc.render_report(tagsetc.validate("penn", [path]))
+    assert ("a.conllu:6: 1 lost tabs" in text, "(token 4)" in text, "bundled spec penn-ewt" in text) == (True,) * 3
+
+
+def test_a_large_tagset_has_coverage_by_value_and_rule(write):
+    report = tagsetc.validate("ud", [write("a.tsv", "word\ttag\ncats\tNOUN Number=Plur\nrun\tVERB Number=Plur\n")])
+    coverage = report.as_json()["coverage"]
+    assert (coverage["legal"], coverage["values"]["used"], coverage["rules"]["used"]) == (None, 3, 1)
+    assert "\n  Number=Sing\n" in (text := tagsetc.render_report(report, coverage=True))
+    assert "2 different tags, with 3 of the" in text
+
+
+def test_against_reports_an_illegal_tag_in_the_other_layer_however_many_there_are(write):
+    path = write("a.conllu", "1\tnu\tnu\tADV\tBW\tMood=Odd\t_\t_\t_\t_\n")
+    [problem] = tagsetc.validate("lassy", [path], against="ud-nl").problems
+    assert "is not a tag of ud-nl" in problem.as_json()["message"]
+
+
+def test_github_gets_each_problem_before_any_twice(write):
+    path = write("a.tsv", "word\ttag\n" + "nu\tBW()\n" * 9 + "nu\tBX()\n" * 3 + "ja\tTSX()\n")
+    lines = tagsetc.render_report(tagsetc.validate("lassy", [path]), "github").splitlines()
+    assert [line.split("::")[2][:2] for line in lines] == ["BX", "TS", "BX", "BX"]

@@ -38,6 +38,9 @@ def tagsetc() -> None:
 
     Exit status: 0 if all is well, 1 if the spec or corpus has errors, 2 if the command could not run.
     """
+    if click.get_current_context().invoked_subcommand not in [command.name for command in tagging.COMMANDS]:
+        # Only the taggers multiply matrices. For the rest, starting numpy's threads for that would only take time.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The commands that check and convert corpora."""
 
-import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +8,13 @@ import click
 
 from tagsetc.cli import options as shared
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.errors import TagsetcError
-from tagsetc.output import refuse_overwriting, write_text
+from tagsetc.output import Output
+from tagsetc.reports import report_output, style_for
 from tagsetc.wording import counted, listing
 
 if TYPE_CHECKING:
-    from tagsetc.corpus.reader import ReadOptions
+    from tagsetc.corpus.reading.options import ReadOptions
+    from tagsetc.validation.findings import Report
 
 
 @click.command()
@@ -23,11 +24,12 @@ if TYPE_CHECKING:
     "--report",
     "style",
     type=click.Choice(["text", "json", "html", "github"]),
-    default="text",
-    help="The form of the report.",
+    help="The form of the report. Default: as the output's name says, or text.",
 )
 @click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
-@click.option("--fix", is_flag=True, help="Show, as a diff, the repairs that have one sure answer.")
+@click.option(
+    "--fix", is_flag=True, help="Show, as a diff, the repairs that have one sure answer, and report the rest."
+)
 @click.option("--write", is_flag=True, help="With --fix: make those repairs.")
 @click.option(
     "--against",
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Also warn of legal tags that the same context has differently elsewhere.",
 )
-@click.option("--coverage", is_flag=True, help="List the legal tags that no token has.")
+@click.option("--coverage", is_flag=True, help="List the values, rules and tags that no token has.")
 @click.option(
     "--places",
     "most_places",
@@ -50,59 +52,57 @@ if TYPE_CHECKING:
     help="How many places to give for each problem.",
 )
 @click.option("--all", "everything", is_flag=True, help="Go on past the first 100 problems.")
+@shared.force
 @shared.reading
 @shared.parallel
 def validate(
     spec: str,
     paths: tuple[str, ...],
-    style: str,
+    style: str | None,
     output: str | None,
-    fix: bool,
-    write: bool,
     coverage: bool,
     everything: bool,
+    force: bool,
     options: "ReadOptions",
     **checks: Any,
 ) -> int:
     """Check the tags of corpora: files, folders, or - for standard input."""
-    from tagsetc.corpus.streams import find_files
-    from tagsetc.validation.reports import render_report
+    from tagsetc.validation.reports import render_report, repairs_sentence
     from tagsetc.validation.run import validate
 
-    if write and not fix:
-        raise click.UsageError("--write goes with --fix.")
-    if fix and (style != "text" or output):
-        raise click.UsageError("--fix prints a diff, so it goes without --report and -o.")
-    if fix:
-        return _fix(spec, paths, options, write=write)
-    if output:
-        refuse_overwriting(output, [spec, *find_files(paths)[0]])
+    style, target = style or style_for(output), None
+    if output and output != "-":
+        target = report_output(output, shared.inputs(*paths, checks["against"], specs=[spec]), force=force)
     report = validate(spec, paths, options, **checks)
     text = render_report(report, style, coverage=coverage, everything=everything)
-    write_text(output, text) if output else show_exactly(text)
-    if output or style == "github":
-        say(report.summary())
+    if target or style == "text":
+        _show_diffs(report)
+    if target:
+        target.write_text(text)
+    elif style == "text" and checks["fix"]:
+        # Standard output has the diff alone, so that `patch` can read it.
+        say(text.rstrip("\n"))
+        return _status(report)
+    else:
+        show_exactly(text)
+    if target or style != "text" or not sys.stdout.isatty():
+        for problem in (problem for problem in report.problems if problem.stops_the_work):
+            say(f"tagsetc: {listing(map(str, problem.locations), most=3)}: {problem.message}")
+    if target or style == "github":
+        say(f"{report.summary()} {repairs_sentence(report)}" if checks["fix"] else report.summary())
+    return _status(report)
+
+
+def _show_diffs(report: "Report") -> None:
+    for repair in report.repairs or ():
+        if sys.stdout.isatty():
+            show(repair.diff.replace("\r", ""), end="")
+        else:
+            show_exactly(repair.diff)
+
+
+def _status(report: "Report") -> int:
     return 2 if report.could_not_run else int(not report.is_valid)
-
-
-def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bool) -> int:
-    import sys
-
-    from tagsetc.validation.repairs import fix
-
-    n_repaired = n_left = 0
-    for repair in fix(spec, paths, options, write=write):
-        show(repair.diff.replace("\r", ""), end="") if sys.stdout.isatty() else show_exactly(repair.diff)
-        if repair.error:
-            say(str(repair.error))
-        n_repaired, n_left = n_repaired + repair.n_repaired, n_left + repair.n_left
-    done = (
-        f"Repaired {counted(n_repaired, 'tag')}."
-        if write or not n_repaired
-        else f"--write would repair {counted(n_repaired, 'tag')}."
-    )
-    say(done + f" No sure repair for {counted(n_left, 'problem')}; run without --fix to see why." * bool(n_left))
-    return int(n_left > 0 or (n_repaired > 0 and not write))
 
 
 @click.command()
@@ -113,20 +113,23 @@ def _fix(spec: str, paths: tuple[str, ...], options: "ReadOptions", *, write: bo
 @shared.own_mappings
 @shared.to_format
 @click.option("--to-notation", "notation", metavar="NAME", default="", help="The notation of the new tags.")
-@click.option("--skip-illegal", is_flag=True, help="Leave a token with an illegal tag untagged, instead of stopping.")
+@click.option("--to-column", metavar="NAME", default="", help="The column, attribute or set for the new tags.")
+@shared.features
+@click.option("--skip-illegal", is_flag=True, help="Leave a token with an illegal tag as it is, instead of stopping.")
 @click.option("--mark", is_flag=True, help="Add the candidates to each token that has several.")
 @click.option("--ambiguous", metavar="FILE", help="List the tokens that have several candidates in a TSV file.")
+@shared.force
 @shared.reading
 @shared.parallel
-def convert(to: str | None, **settings: Any) -> None:
+def convert(**settings: Any) -> None:
     """Retag a corpus through a mapping, or write it in another format."""
     from tagsetc.mapping.convert import convert
 
-    done = convert(to=to or "", **settings)
+    done = convert(**settings)
     counts = {
         "with several candidates got the default": done.n_ambiguous,
         "without a tag stayed so": done.n_untagged,
-        "with an illegal tag got none": done.n_skipped,
+        "with an illegal tag stayed so": done.n_skipped,
     }
     say(f"Converted {counted(done.n_tokens, 'token')}: {done.route}.")
     for what, count in counts.items():
@@ -136,16 +139,16 @@ def convert(to: str | None, **settings: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR")
-def example(folder: str) -> None:
+@shared.force
+def example(folder: str, force: bool) -> None:
     """Copy a small Dutch example to a folder, to try things on."""
     from tagsetc.compiler.layers import bundled_folder
 
     originals = sorted((bundled_folder() / "example").iterdir())
-    if taken := [path.name for path in originals if Path(folder, path.name).exists()]:
-        raise TagsetcError(f"{folder} already has {listing(taken)}; name another folder")
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for path in originals:
-        shutil.copyfile(path, Path(folder, path.name))
+    outputs = [Output(Path(folder, path.name), force=force) for path in originals]
+    for path, output in zip(originals, outputs, strict=True):
+        with output.open() as stream:
+            stream.write(path.read_bytes())
     say(f"Wrote {listing(path.name for path in originals)} in {folder}.")
 
 

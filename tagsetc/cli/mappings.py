@@ -7,11 +7,11 @@ import click
 from tagsetc.cli import options as shared
 from tagsetc.cli.specs import report_diagnostics, strict
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.output import write_new
+from tagsetc.output import draft_output
 from tagsetc.wording import table_lines
 
 if TYPE_CHECKING:
-    from tagsetc.corpus.reader import ReadOptions
+    from tagsetc.corpus.reading.options import ReadOptions
     from tagsetc.mapping.routes import Route
 
 _ends = click.argument("ends", metavar="(FROM TO | MAPPING)", nargs=-1, required=True)
@@ -129,10 +129,12 @@ def learn(
     """Measure and draft a mapping from a doubly tagged text."""
     from tagsetc.mapping.learn import learn_mapping
 
+    inputs = shared.inputs(*paths, *target_paths, specs=[source, target])
+    draft = draft_output(output, ".mapping", inputs, force=force) if output else None
     learned = learn_mapping(source, target, paths, target_paths, options, to_column)
     show(learned.text())
-    if output:
-        write_new(output, learned.draft(output), ".mapping", force=force)
+    if draft:
+        draft.write_text(learned.draft(draft.path))
         say(f"Wrote {output}. Edit it, and then run: tagsetc mapping check {output}")
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce, wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from tagsetc.output import Identity
 
 Command = Callable[..., Any]
 
@@ -28,9 +31,10 @@ corpus_output = click.option(
     "--output", "-o", metavar="OUT", default="-", help="The file to write, or a folder for several."
 )
 to_format = click.option(
-    "--to",
-    type=click.Choice(["conllu", "tsv", "csv", "vertical"]),
-    help="Write this format instead of the input's.",
+    "--to", metavar="FORMAT", default="", help="Write conllu, tsv, csv or vertical instead of the input's format."
+)
+features = click.option(
+    "--features", is_flag=True, help="Write each tag's features beside it: as FoLiA's feat elements, or as columns."
 )
 
 _READING = [
@@ -48,11 +52,21 @@ _READING = [
         help="The column or attribute with the tag, by name or number.",
     ),
     click.option("--word-column", metavar="NAME", default="", help="The column with the word."),
+    click.option("--lemma-column", metavar="NAME", default="", help="The column with the lemma."),
     click.option(
         "--notation", "corpus_notation", metavar="NAME", default="", help="The notation of the corpus's tags."
     ),
     click.option("--encoding", metavar="NAME", default="", help="The encoding, if it is not UTF-8."),
 ]
+
+
+def inputs(*paths: str | None, specs: Sequence[str] = ()) -> "frozenset[Identity]":
+    """The files that no output may replace: those in `paths`, and those of `specs` with all that they extend."""
+    from tagsetc.compiler.driver import load
+    from tagsetc.corpus.reading.folders import find_files
+    from tagsetc.output import identities
+
+    return identities(path for spec in specs for path in load(spec).paths) | find_files(filter(None, paths)).identities
 
 
 def typed_text(argument: str) -> str:
@@ -70,11 +84,18 @@ def reading(command: Command) -> Command:
     @all_of(_READING)
     @wraps(command)
     def with_options(
-        format_: str, column: str, word_column: str, corpus_notation: str, encoding: str, **others: Any
+        format_: str,
+        column: str,
+        word_column: str,
+        lemma_column: str,
+        corpus_notation: str,
+        encoding: str,
+        **others: Any,
     ) -> Any:
-        from tagsetc.corpus.reader import ReadOptions
+        from tagsetc.corpus.reading.options import ReadOptions
 
-        return command(options=ReadOptions(format_, column, corpus_notation, encoding, word_column), **others)
+        options = ReadOptions(format_, column, corpus_notation, encoding, word_column, lemma_column)
+        return command(options=options, **others)
 
     return with_options
 

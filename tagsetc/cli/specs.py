@@ -10,11 +10,11 @@ import click
 from tagsetc.cli import options as shared
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.errors import TagsetcError
-from tagsetc.output import refuse_overwriting, write_new, write_text
+from tagsetc.output import Output, draft_output
 from tagsetc.wording import counted, listing, table_lines
 
 if TYPE_CHECKING:
-    from tagsetc.corpus.reader import ReadOptions
+    from tagsetc.corpus.reading.options import ReadOptions
     from tagsetc.diagnostics import Diagnostic
 
 strict = click.option("--strict", is_flag=True, help="Count warnings as errors.")
@@ -167,12 +167,15 @@ def diff(
     from tagsetc.inquiry.revision import compare
     from tagsetc.mapping.drafts import migration
 
+    draft = (
+        draft_output(mapping, ".mapping", shared.inputs(*corpora, specs=[old, new]), force=force) if mapping else None
+    )
     revision = compare(old, new, count_corpus(corpora, load(old), options).counts if corpora else None)
     show(revision.text())
     if revision.n_illegal:
         say(f"Not counted: {counted(revision.n_illegal, 'token')} whose tag is illegal in {revision.old.name} too.")
-    if mapping:
-        write_new(mapping, migration(revision, mapping), ".mapping", force=force)
+    if draft:
+        draft.write_text(migration(revision, draft.path))
         say(
             f"Wrote {mapping}."
             + f" Decide the {counted(revision.n_removed, 'case')} marked DECIDE in it." * bool(revision.n_removed)
@@ -188,13 +191,10 @@ def infer(paths: tuple[str, ...], output: str, force: bool, options: "ReadOption
     """Draft a spec from a corpus or a list of tags."""
     from tagsetc.inference.corpora import infer
 
-    refuse_overwriting(output, paths)
+    target = draft_output(output, ".tagset", shared.inputs(*paths), force=force)
     draft = infer(paths, options)
-    if output == "-":
-        show_exactly(draft.text)
-    else:
-        write_new(output, draft.text, ".tagset", force=force)
-    say(f"Drafted a spec with {counted(draft.n_tags, 'tag')}, from the column {listing(draft.columns)}.")
+    target.write_text(draft.text)
+    say(f"Drafted a spec with {counted(draft.n_tags, 'tag')}.")
 
 
 @click.command()
@@ -214,7 +214,9 @@ def fmt(files: tuple[str, ...], only_check: bool) -> int:
         if not only_check and not file.endswith((SUFFIX, MAPPING_SUFFIX)):
             raise TagsetcError(f"{file} is bundled; format a copy of it")
         if not only_check:
-            write_text(file, text.replace("\n", "\r\n") if b"\r\n" in Path(file).read_bytes() else text)
+            Output(file, force=True).write_text(
+                text.replace("\n", "\r\n") if b"\r\n" in Path(file).read_bytes() else text
+            )
         say(f"{file} {'would change' if only_check else 'is tidied'}.")
     return int(only_check and n_changed > 0)
 

@@ -8,11 +8,11 @@ import click
 
 from tagsetc.cli import options as shared
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.output import refuse_overwriting, write_text
+from tagsetc.reports import report_output, style_for
 from tagsetc.wording import counted
 
 if TYPE_CHECKING:
-    from tagsetc.corpus.reader import ReadOptions
+    from tagsetc.corpus.reading.options import ReadOptions
     from tagsetc.tagging.sources.requests import Sources
 
 _TAGGERS = ["tnt", "mbt", "maxent", "brill"]
@@ -140,6 +140,7 @@ def _sources(command: shared.Command) -> shared.Command:
 )
 @_skip_illegal
 @shared.all_of(_SETTINGS)
+@shared.force
 @shared.reading
 def train(
     spec: str,
@@ -149,18 +150,21 @@ def train(
     sources: "Sources",
     distil: tuple[str, ...],
     skip_illegal: bool,
+    force: bool,
     options: "ReadOptions",
     **settings: Any,
 ) -> None:
     """Train a tagger and lemmatiser on a small tagged sample."""
-    from tagsetc.corpus.streams import find_files
+    from tagsetc.tagging.storage import model_output, save
     from tagsetc.tagging.training import Method, train
 
-    refuse_overwriting(output, [spec, *find_files([*samples, *sources.paths, *distil])[0]])
-    if output.endswith((".tagset", ".mapping", ".conllu", ".tsv", ".csv", ".gz")):
+    target = model_output(output, shared.inputs(*samples, *distil, *sources.paths, specs=[spec]), force=force)
+    if output == "-" or output.lower().endswith(
+        (".tagset", ".mapping", ".conllu", ".tsv", ".csv", ".gz", ".bz2", ".xz")
+    ):
         raise click.UsageError(f"{output} is not a name for a model; end it in .model")
     model = train(spec, samples, sources, Method(method, **settings), options, skip_illegal=skip_illegal, distil=distil)
-    model.save(output)
+    save(model, target)
     skipped = f", leaving out {model.n_skipped:,} without a legal tag" * bool(model.n_skipped)
     say(
         f"Trained a tagger{' and a lemmatiser' * bool(model.lemmatiser)} on "
@@ -182,20 +186,21 @@ def train(
     default=None,
     help="Cut plain text into words and sentences, or only at spaces and line ends. Default: as the text needs.",
 )
+@shared.features
 @shared.all_of(_CONNECTIONS)
+@shared.force
 @shared.reading
 @shared.parallel
-def tag(to: str | None, alternatives: int, confidence: bool, unknown: bool, **settings: Any) -> None:
+def tag(alternatives: int, confidence: bool, unknown: bool, **settings: Any) -> None:
     """Tag and lemmatise a corpus, or plain text."""
     from tagsetc.tagging.applying import Remarks, tag
 
-    done = tag(to=to or "", remarks=Remarks(alternatives, confidence, unknown), **settings)
+    done = tag(remarks=Remarks(alternatives, confidence, unknown), **settings)
     start = "Tokenised and tagged" if done.was_tokenised else "Tagged"
     say(
         f"{start} {counted(done.n_tokens, 'token')}, of which {done.n_unknown:,} were unknown"
         + f" and {done.n_kept:,} kept their tags" * bool(done.n_kept)
         + "."
-        + f" Read as {done.reading}." * bool(done.reading)
     )
 
 
@@ -244,16 +249,18 @@ def _print(result: Any, style: str) -> None:
     "--report",
     "style",
     type=click.Choice(["text", "json", "html"]),
-    default="text",
-    help="The form of the report.",
+    help="The form of the report. Default: as the output's name says, or text.",
 )
 @click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
 @_sources
 @_skip_illegal
 @shared.all_of(_SETTINGS)
+@shared.force
 @shared.reading
 @shared.parallel
-def experiment(style: str, output: str | None, k: int, weighting: Any, seed: int, **settings: Any) -> None:
+def experiment(
+    style: str | None, output: str | None, force: bool, k: int, weighting: Any, seed: int, **settings: Any
+) -> None:
     """Measure each method, and what each source is worth.
 
     Each SAMPLE is one column of the tables. A single one is cut to a quarter, a half and all.
@@ -261,14 +268,12 @@ def experiment(style: str, output: str | None, k: int, weighting: Any, seed: int
     from tagsetc.evaluation.experiment import experiment
     from tagsetc.tagging.training import Method
 
-    if output:
-        refuse_overwriting(
-            output,
-            [settings["spec"], *settings["samples"], *settings["sources"].paths, settings["test"] or ""],
-        )
+    inputs = shared.inputs(*settings["samples"], *settings["sources"].paths, settings["test"], specs=[settings["spec"]])
+    target = report_output(output or "-", inputs, force=force)
     results = experiment(method=Method("paper", k, weighting, seed), **settings)
-    text = {"text": results.text, "json": results.as_json, "html": results.as_html}[style]()
-    write_text(output, text) if output else show_exactly(text)
+    target.write_text(
+        {"text": results.text, "json": results.as_json, "html": results.as_html}[style or style_for(output)]()
+    )
 
 
 @click.command()
@@ -294,11 +299,11 @@ def experiment(style: str, output: str | None, k: int, weighting: Any, seed: int
 @shared.all_of(_CONNECTIONS)
 @shared.force
 @shared.reading
-def select(to: str | None, **settings: Any) -> None:
+def select(**settings: Any) -> None:
     """Pick and tag the sentences that are most worth correcting next."""
     from tagsetc.tagging.selection import select
 
-    done = select(to=to or "", **settings)
+    done = select(**settings)
     say(
         f"Selected {counted(done.n_sentences, 'sentence')}, with {done.n_tokens:,} of the "
         f"{counted(done.n_in_pool, 'token')}."
@@ -317,6 +322,7 @@ def select(to: str | None, **settings: Any) -> None:
     help="Write the first file with the majority's tags. A tie gets no tag.",
 )
 @_as_json
+@shared.force
 @shared.reading
 def agree(style: str, **settings: Any) -> None:
     """Measure the agreement between annotators, and merge their files."""

@@ -74,8 +74,16 @@ _display = _Display()
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    told: set[str] = set()
+
+    def tell(notice: str) -> None:
+        """A file that is read twice is mentioned once."""
+        if notice not in told:
+            told.add(notice)
+            say(notice)
+
     try:
-        with progress.watching(_display):
+        with progress.watching(_display), progress.listening(tell):
             yield
     finally:
         _display.close()

@@ -1,1 +1,1 @@
-"""Reads and rewrites corpus files, as columnar batches."""
+"""Corpus files, as batches of columns: their formats, and how they are read and written."""

@@ -1,106 +1,74 @@
-"""A run of sentences from one file: what every reader yields and every command works on."""
+"""A run of sentences from one file: what every format gives and every command works on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tagsetc.corpus.columns import Column, Flags, Indices, paired
+from tagsetc.corpus.columns import Column, Flags, Indices, constant
+from tagsetc.corpus.edits import Change, Handle
+from tagsetc.corpus.fields import Fields
 from tagsetc.errors import ReadError
 from tagsetc.wording import listing
 
-UNTAGGED = ("", "_")
+# A tag, the names of what repeats it (`head`, or an attribute), and their values.
+Repeated = tuple[str, tuple[str, ...], tuple[str, ...]]
 
 
-@dataclass(frozen=True)
-class Fields:
-    """The fields of a file. `tags` ranks those that may hold the tag, lowest first.
-
-    A name such as `UPOS+FEATS` is two fields read as one, with a space between them.
-    `is_named` is False where only the content can tell which field has the word or the lemma.
-    """
-
-    format: str
-    names: tuple[str, ...]
-    tags: Mapping[str, int]
-    word: str = "word"
-    lemma: str = ""
-    is_named: bool = True
-
-    @property
-    def is_spreadsheet(self) -> bool:
-        return self.format in ("tsv", "csv")
-
-    @property
-    def is_table(self) -> bool:
-        """Whether the user, and not the format, decides what the columns are."""
-        return self.is_spreadsheet or self.format in ("vertical", "mbt")
+class Malformed(NamedTuple):
+    line: int
+    reason: str
+    text: str
 
 
-class Repeats(NamedTuple):
-    """How to keep the fields that repeat a tag in step with it: the (lower-case) names of the attributes
-    that may have such a field, and a function from a new tag to its head and its features."""
+class Fused(NamedTuple):
+    """One written word that is `size` tokens, from `row` on, as Spanish *al* is *a* and *el*."""
 
-    keys: Sequence[str]
-    of: Callable[[str], tuple[str, Mapping[str, str]]]
-
-
-class Change(NamedTuple):
-    """New texts for one field, one for each of `rows`. `title` heads a column that the file does not have yet."""
-
-    field: str
-    rows: Indices
-    texts: Column[str]
-    repeats: Repeats | None = None
-    title: str = ""
+    row: int
+    size: int
+    form: str
 
 
 @dataclass
 class Batch(ABC):
-    """`content` is the batch's part of the file, so the batches of a file add up to all of it.
+    """Token `i` is on the line `lines[i]`, and `starts` has the row at which each sentence starts.
 
-    `starts` has the row at which each sentence starts. `is_virtual` marks the tokens that can carry a tag but
-    are no part of the text: CoNLL-U's empty nodes and CGN's comments. `malformed` has (line, reason) pairs.
+    `is_virtual` marks the tokens that can carry a tag but are no part of the text, such as CoNLL-U's empty nodes.
+    `malformed` has the lines that gave no token because they do not fit the format.
     """
 
     file: str
     fields: Fields
-    data: bytes
     first_line: int
     lines: Indices
     starts: Indices
     is_virtual: Flags | None = None
-    malformed: list[tuple[int, str]] = field(default_factory=list)
+    malformed: list[Malformed] = field(default_factory=list)
     _whole: dict[str, Column[str]] = field(default_factory=dict, init=False)
-    has_numbered_fields: ClassVar[bool] = True
+
+    # Whether the fields are columns, which have numbers, and whether the format has a column for anything new.
+    has_columns: ClassVar[bool] = False
+    takes_columns: ClassVar[bool] = False
+    # Whether the format has a way of its own to write a tag's features beside it.
+    repeats_tags: ClassVar[bool] = False
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
-    def content(self) -> bytes:
-        return self.data
-
     def column(self, name: str, rows: Indices | None = None) -> Column[str]:
+        """A field, without the format's escapes. The field '' is empty."""
+        if not name:
+            return constant("", len(self if rows is None else rows))
         if rows is not None:
-            return self._joined_column(name, rows)
+            return self._column(name, rows)
         if name not in self._whole:
-            self._whole[name] = self._joined_column(name, None)
+            self._whole[name] = self._column(name, None)
         return self._whole[name]
 
-    def _joined_column(self, name: str, rows: Indices | None) -> Column[str]:
-        if name in self.fields.names or "+" not in name:
-            return self._column(name, rows)
-        first, _, second = name.rpartition("+")
-        both = paired(self.column(first, rows), self._column(second, rows))
-        return both.map(lambda pair: pair[0] if pair[1] in UNTAGGED else " ".join(pair))
-
-    def require_well_formed(self) -> None:
-        if self.malformed:
-            raise ReadError(self.file, *self.malformed[0])
+    @abstractmethod
+    def _column(self, name: str, rows: Indices | None) -> Column[str]: ...
 
     def text_rows(self) -> Indices:
         return np.arange(len(self)) if self.is_virtual is None else np.flatnonzero(~self.is_virtual)
@@ -115,33 +83,58 @@ class Batch(ABC):
         index = np.searchsorted(self.starts, rows, side="right")
         return self.starts[index - 1], np.append(self.starts, len(self))[index]
 
-    def rewritten(self, changes: Sequence[Change]) -> bytes:
-        """`content` with the changes made, and every other byte as it was."""
-        single = [part for change in changes if len(change.rows) for part in self._parts(change)]
-        return self._rewritten(single) if single else self.content
+    def sentence_ids(self, first_rows: Indices) -> list[str]:
+        """The id of the sentence that starts at each row, or ''."""
+        return [""] * len(first_rows)
 
-    def _parts(self, change: Change) -> list[Change]:
-        if change.field in self.fields.names or "+" not in change.field:
-            return [change]
-        *firsts, last = change.field.split("+")
-        parts = change.texts.map(lambda text: (*text.split(" ", len(firsts)), *["_"] * len(firsts)))
-        return [Change(name, change.rows, parts.map(itemgetter(index))) for index, name in enumerate([*firsts, last])]
+    def token_ids(self, rows: Indices) -> list[str]:
+        return [""] * len(rows)
 
-    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]], first_column: int = 0) -> list[Change]:
-        """The changes that add some named remarks to each of `rows`, in columns from `first_column` on."""
-        raise ReadError(
-            self.file, 0, f"{self.fields.format} has no place for {listing(notes)}; choose a format with --to"
-        )
-
-    def repeated(self, name: str, keys: Sequence[str]) -> Column[tuple[str | None, ...]] | None:
-        """For each token: the field `name`, the head as it is repeated, and a value or None for each key."""
+    def comments(self) -> list[str] | None:
+        """For each sentence the comment lines above it, apart from its id and its text."""
         return None
 
-    @abstractmethod
-    def sentence_id(self, first_row: int) -> str: ...
+    def is_glued(self) -> Flags | None:
+        """Which tokens have no space after them, if the file tells."""
+        return None
 
-    @abstractmethod
-    def _column(self, name: str, rows: Indices | None) -> Column[str]: ...
+    def fused(self) -> list[Fused]:
+        return []
 
+    def filled_fields(self) -> Sequence[str]:
+        """The fields that may have something to keep in another format."""
+        return self.fields.names
+
+    def beyond_tokens(self) -> list[str]:
+        """What the batch has that no column gives, and so no other format gets."""
+        return []
+
+    def repeated(self, name: str, keys: Sequence[str]) -> Sequence[Repeated]:
+        """What repeats the tag in the field `name`, for each token or for none. `keys` are the tagset's attributes."""
+        return ()
+
+    def misread(self, word: str) -> list[Malformed]:
+        """The lines that gave a token, and are surely not what was meant. `word` is the field with the words."""
+        return []
+
+    def all_malformed(self, word: str) -> list[Malformed]:
+        return sorted([*self.malformed, *misread]) if (misread := self.misread(word)) else self.malformed
+
+    def require_well_formed(self, word: str) -> None:
+        for line, reason, _ in self.all_malformed(word)[:1]:
+            raise ReadError(self.file, line, reason)
+
+    @property
     @abstractmethod
-    def _rewritten(self, changes: Sequence[Change]) -> bytes: ...
+    def handle(self) -> Handle: ...
+
+    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]]) -> list[Change]:
+        """The changes that add some named remarks to each of `rows`."""
+        if not self.takes_columns:
+            raise ReadError(self.file, 0, f"its format has no place for {listing(notes)}; choose another with --to")
+        return [Change(name, rows, texts, was_free=name not in self.fields.names) for name, texts in notes.items()]
+
+    def require_free(self, change: Change) -> None:
+        for row in change.rows[self.column(change.field, change.rows).where(lambda text: text.strip("_"))[:1]]:
+            reason = f"the field {change.field} is empty where the file starts, but not here, so it is not written over"
+            raise ReadError(self.file, int(self.lines[row]), reason)

@@ -1,4 +1,4 @@
-"""Columns of interned strings, and how they are made from a file's bytes without a loop over tokens."""
+"""Columns of interned values, so that each distinct word or tag is judged once."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,12 +12,9 @@ Flags = NDArray[np.bool_]
 V = TypeVar("V", bound=Hashable)
 W = TypeVar("W", bound=Hashable)
 
-# A field is compared as up to this many machine words; the rare longer one goes through a dict.
-_WORDS = 8
-PADDING = b"\0" * 8 * _WORDS
-_MASKS = ((np.arange(8 * _WORDS) < np.arange(8 * _WORDS + 1)[:, None]) * 255).astype(np.uint8).view(np.uint64)
-_MASKS_BY_WIDTH = [np.ascontiguousarray(_MASKS[:, :width]) for width in range(_WORDS + 1)]
-_FACTORS = np.array([pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(_WORDS + 3)], np.uint64)
+# The most machine words that `distinct_rows` compares.
+WIDEST_ROW = 8
+_FACTORS = np.array([pow(0x9E3779B97F4A7C15, 2 * power + 1, 1 << 64) for power in range(WIDEST_ROW + 3)], np.uint64)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Column(Generic[V]):
 
     def where(self, test: Callable[[V], Any]) -> Indices:
         """The rows whose value passes `test`."""
-        passes = [bool(test(value)) for value in self.values]
+        passes = list(map(bool, map(test, self.values)))
         return np.flatnonzero(np.array(passes)[self.codes]) if any(passes) else self.codes[:0]
 
 
@@ -68,6 +65,17 @@ def intern(items: Iterable[V]) -> Column[V]:
     numbers: dict[V, int] = {}
     codes = [numbers.setdefault(item, len(numbers)) for item in items]
     return Column(list(numbers), np.array(codes, np.int64))
+
+
+def constant(value: V, size: int) -> Column[V]:
+    return Column([value], np.zeros(size, np.int64))
+
+
+def overlaid(column: Column[V], rows: Indices, values: Column[V]) -> Column[V]:
+    """`column` with `values` at `rows`."""
+    both = joined([column, values])
+    both.codes[rows] = both.codes[len(column) :]
+    return both.take(slice(len(column)))
 
 
 def paired(first: Column[V], second: Column[W]) -> Column[tuple[V, W]]:
@@ -88,10 +96,10 @@ def joined(columns: Sequence[Column[V]]) -> Column[V]:
 
 def distinct_numbers(numbers: Indices) -> tuple[Indices, Indices]:
     """A position of each distinct number, and for each position the index among those."""
-    return _distinct(numbers.view(np.uint64)[:, None])
+    return distinct_rows(numbers.view(np.uint64)[:, None])
 
 
-def _distinct(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
+def distinct_rows(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
     """One row for each distinct row of `words`, and each row's index among those. A hash only proposes."""
     n_rows, width = words.shape
     rows = np.arange(n_rows)
@@ -120,59 +128,3 @@ def _distinct(words: NDArray[np.uint64]) -> tuple[Indices, Indices]:
     numbers = np.empty(n_rows, np.int64)
     numbers[examples] = rows[: len(examples)]
     return examples, numbers.take(owners)
-
-
-def texts_at(data: bytes, starts: Indices, ends: Indices) -> list[str]:
-    return [data[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-
-
-def intern_spans(data: bytes, starts: Indices, ends: Indices) -> Column[str]:
-    """The texts between each start and end. `data` is UTF-8 without zero bytes, followed by `PADDING`."""
-    if len(starts) < 200:
-        return intern(texts_at(data, starts, ends))
-    lengths = ends - starts
-    longest = int(lengths.max())
-    width = min(_WORDS, max(1, -(-longest // 8)))
-    words = _windows(data, 8 * width)[starts].view(np.uint64).reshape(-1, width)
-    words &= _MASKS_BY_WIDTH[width].take(lengths, axis=0, mode="clip")
-    if longest > 8 * _WORDS:
-        long = np.flatnonzero(lengths > 8 * _WORDS)
-        words[long] = 0
-        words[long, 1] = intern(texts_at(data, starts[long], ends[long])).codes + 1
-    examples, codes = _distinct(words)
-    return Column(texts_at(data, starts[examples], ends[examples]), codes)
-
-
-def splice(data: bytes, starts: Indices, ends: Indices, texts: Column[bytes]) -> bytes:
-    """`data` with each span replaced by its text. Spans must not overlap; equal ones keep their order."""
-    order = np.argsort(starts, kind="stable")
-    starts, ends, codes = starts[order], ends[order], texts.codes[order]
-    sizes = np.fromiter(map(len, texts.values), np.int64, len(texts.values))
-    origins, lengths = np.empty((2, 2 * len(starts) + 1), np.int64)
-    origins[::2], origins[1::2] = np.append(0, ends), (len(data) + np.cumsum(sizes) - sizes).take(codes)
-    lengths[::2], lengths[1::2] = np.append(starts, len(data)) - origins[::2], sizes.take(codes)
-    return _gathered(b"".join([data, *texts.values, PADDING]), origins, lengths)
-
-
-def concatenate(texts: Column[bytes]) -> bytes:
-    sizes = np.fromiter(map(len, texts.values), np.int64, len(texts.values))
-    return _gathered(
-        b"".join([*texts.values, PADDING]), (np.cumsum(sizes) - sizes).take(texts.codes), sizes.take(texts.codes)
-    )
-
-
-def _gathered(source: bytes, origins: Indices, lengths: Indices) -> bytes:
-    """The runs of `source` one after the other. They are copied in windows of one size, from left to right,
-    so that what one window writes too much, the next writes over."""
-    width, total = len(PADDING), int(lengths.sum())
-    n_windows = (lengths + width - 1) // width
-    offsets = (np.arange(n_windows.sum()) - (np.cumsum(n_windows) - n_windows).repeat(n_windows)) * width
-    result = bytearray(total + width)
-    windows = _windows(source, width)[origins.repeat(n_windows) + offsets]
-    _windows(result, width)[(np.cumsum(lengths) - lengths).repeat(n_windows) + offsets] = windows
-    return bytes(memoryview(result)[:total])
-
-
-def _windows(data: bytes | bytearray, width: int) -> NDArray[np.void]:
-    """Item `i` is the `width` bytes from `i` on."""
-    return np.ndarray((len(data) - width + 1,), f"V{width}", data, strides=(1,))

@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
-from tagsetc.corpus.batch import UNTAGGED, Batch
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.roles import NO_TAGS, Roles, choose_roles
-from tagsetc.corpus.scanning import Job, scan, values_of
-from tagsetc.corpus.streams import find_files
-from tagsetc.errors import ReadError
+from tagsetc.corpus.batch import Batch
+from tagsetc.corpus.fields import UNTAGGED
+from tagsetc.corpus.reading.folders import find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.reading.scanning import Job, roles_only, scan, values_of
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 
 
 @dataclass
@@ -29,25 +28,20 @@ class TagCounts:
 def count_corpus(
     paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None
 ) -> TagCounts:
-    options, total = options or ReadOptions(), TagCounts()
-    job = Job(options, partial(choose_roles, tagset=tagset, options=options), _count)
-    for part in values_of(scan(find_files(paths)[0], job, "Counting tags")):
+    files, total = find_files(paths), TagCounts()
+    job = Job(options or ReadOptions(), tagset, roles_only, _count, can_fork=True, has_small_results=True)
+    for part in values_of(scan(files, job, "Counting tags")):
         total.counts.update(part.counts)
         total.examples = part.examples | total.examples
-        total.columns |= part.columns
+    total.columns = {f"{reading.column} of {reading.format}": None for reading in files.readings.values()}
+    files.announce()
     return total
 
 
 def _count(batch: Batch, roles: Roles) -> TagCounts:
-    batch.require_well_formed()
-    if not len(batch):
-        return TagCounts()
-    if not roles.tag:
-        raise ReadError(batch.file, 0, NO_TAGS)
-    tags = batch.column(roles.tag)
+    batch.require_well_formed(word="")
+    tags = roles.tags(batch)
     counts = Counter({text: count for text, count in tags.counts().items() if text not in UNTAGGED})
     rows = np.unique(tags.codes, return_index=True)[1]
     examples = dict(zip(tags.take(rows).tolist(), batch.column(roles.word, rows).tolist(), strict=True))
-    return TagCounts(
-        counts, examples if roles.word != roles.tag else {}, {f"{roles.tag} of {batch.fields.format}": None}
-    )
+    return TagCounts(counts, examples if roles.word else {})

@@ -9,7 +9,8 @@ from tagsetc.corpus.columns import Indices
 
 
 class Place(NamedTuple):
-    """`before` and `after` are the words around the token, and `sentence` is its sentence's id, if it has one."""
+    """`before` and `after` are the words around the token. `sentence` and `token` are ids, if the file has any.
+    `text` is the line itself, where that gave no token."""
 
     file: str
     line: int
@@ -17,13 +18,19 @@ class Place(NamedTuple):
     sentence: str = ""
     before: str = ""
     after: str = ""
+    token: str = ""
+    text: str = ""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
     @property
     def context(self) -> str:
-        return f"{self.before} [{self.word}] {self.after}".strip() if self.word else ""
+        return f"{self.before} [{self.word}] {self.after}".strip() if self.word else self.text
+
+    @property
+    def ids(self) -> str:
+        return ", ".join(filter(None, [self.sentence, self.token and f"token {self.token}"]))
 
 
 def places_of(batch: Batch, word_field: str, rows: Indices, reach: int = 4) -> list[Place]:
@@ -34,17 +41,11 @@ def places_of(batch: Batch, word_field: str, rows: Indices, reach: int = 4) -> l
     lows, highs = np.maximum(firsts, rows - reach), np.minimum(ends, rows + reach + 1)
     offsets = np.cumsum(highs - lows) - (highs - lows)
     words = batch.column(word_field, np.arange((highs - lows).sum()) + (lows - offsets).repeat(highs - lows)).tolist()
-    columns = (batch.lines[rows], firsts, offsets, offsets + rows - lows, offsets + highs - lows)
+    spans = zip(offsets.tolist(), (offsets + rows - lows).tolist(), (offsets + highs - lows).tolist(), strict=True)
+    ids = zip(batch.sentence_ids(firsts), batch.token_ids(rows), strict=True)
     return [
-        Place(
-            batch.file,
-            line,
-            words[at],
-            batch.sentence_id(first),
-            " ".join(words[start:at]),
-            " ".join(words[at + 1 : end]),
-        )
-        for line, first, start, at, end in zip(*(column.tolist() for column in columns), strict=True)
+        Place(batch.file, line, words[at], sentence, " ".join(words[start:at]), " ".join(words[at + 1 : end]), token)
+        for line, (start, at, end), (sentence, token) in zip(batch.lines[rows].tolist(), spans, ids, strict=True)
     ]
 
 

@@ -7,16 +7,17 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from tagsetc.corpus.batch import UNTAGGED, Batch
-from tagsetc.corpus.columns import Column, Flags, Indices, intern, joined
+from tagsetc.corpus.batch import Batch
+from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern, joined
+from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.places import Place
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.roles import Roles, choose_roles, field_named
-from tagsetc.corpus.scanning import Job, scan, values_of
-from tagsetc.corpus.streams import find_files
-from tagsetc.errors import InputError
+from tagsetc.corpus.reading.folders import find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.roles import Roles, field_named
+from tagsetc.corpus.reading.scanning import Job, roles_only, scan, values_of
+from tagsetc.errors import InputError, ReadError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 
 composed = partial(unicodedata.normalize, "NFC")
 
@@ -35,7 +36,7 @@ class Sentences:
     files: Column[str]
     lines: Indices
     extras: dict[str, Column[str]] = field(default_factory=dict)
-    roles: Roles = field(default_factory=lambda: Roles("", ""))
+    roles: Roles = field(default_factory=Roles)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -76,41 +77,34 @@ class Sentences:
         return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(lengths)
 
 
-def _blank(size: int, value: str = "") -> Column[str]:
-    return Column([value], np.zeros(size, np.int64))
-
-
 def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
     rows = [sentence for sentence in sentences if sentence]
     words = intern(word for sentence in rows for word in sentence).map(composed)
     bounds = np.cumsum([0, *map(len, rows)])
-    return Sentences(words, _blank(len(words)), _blank(len(words)), bounds, _blank(len(words)), np.arange(len(words)))
+    blank = constant("", len(words))
+    return Sentences(words, blank, blank, bounds, blank, np.arange(len(words)))
 
 
 def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False) -> Sentences:
     if not skip_malformed:
-        batch.require_well_formed()
+        batch.require_well_formed(roles.word)
+    if not roles.word:
+        raise ReadError(batch.file, 0, "this file has tags and no words; if it has words, name the --word-column")
 
-    def column(name: str) -> Column[str]:
-        return (
-            batch.column(name).map(lambda text: "" if text in UNTAGGED else composed(text))
-            if name
-            else _blank(len(batch))
-        )
+    def tidy(column: Column[str]) -> Column[str]:
+        return column.map(lambda text: "" if text in UNTAGGED else composed(text))
 
     words = batch.column(roles.word)
     if not all(map(str.isascii, words.values)):
         words = words.map(composed)
-    further = {name: column(field_named(batch, name)) for name in extras}
-    bounds = np.append(batch.starts, len(batch))
     whole = Sentences(
         words,
-        column(roles.tag),
-        column(roles.lemma),
-        bounds,
-        _blank(len(batch), batch.file),
+        tidy(roles.tags(batch)),
+        tidy(batch.column(roles.lemma)),
+        np.append(batch.starts, len(batch)),
+        constant(batch.file, len(batch)),
         batch.lines,
-        further,
+        {name: tidy(batch.column(field_named(batch, name))) for name in extras},
         roles,
     )
     return whole if batch.is_virtual is None else whole.take(batch.text_rows())
@@ -137,15 +131,13 @@ def read_sentences(
     extras: Sequence[str] = (),
     *,
     skip_malformed: bool = False,
+    needs_tags: bool = True,
 ) -> Sentences:
     """Reads files and folders whole. With a tagset, the legal tags are all given in the first file's notation."""
-    options = options or ReadOptions()
-    job = Job(
-        options,
-        partial(choose_roles, tagset=tagset, options=options),
-        partial(from_batch, extras=extras, skip_malformed=skip_malformed),
-    )
-    parts = [part for part in values_of(scan(find_files(paths)[0], job, "Reading")) if len(part)]
+    files, work = find_files(paths), partial(from_batch, extras=extras, skip_malformed=skip_malformed)
+    job = Job(options or ReadOptions(), tagset, roles_only, work, needs_tags)
+    parts = [part for part in values_of(scan(files, job, "Reading")) if len(part)]
+    files.announce()
     for index, part in enumerate(parts):
         if tagset and part.roles.notation not in ("", parts[0].roles.notation):
             respell = partial(respelt, tagset, part.roles.notation, parts[0].roles.notation or None)

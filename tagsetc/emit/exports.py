@@ -61,8 +61,9 @@ def folia_set(tagset: Tagset) -> str:
         )
         for attribute, values, _ in _subsets(tagset)
     }
+    # The `folia` library finds a set only by a web address, which it does not visit.
     lines = [
-        f"@prefix : <urn:tagsetc:{quote(tagset.name)}#> .",
+        f"@prefix : <https://example.org/tagsets/{quote(tagset.name)}#> .",
         "@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n",
         *_collection("set", tagset.name, tagset.title, classes, (f"subset-{number}" for number in range(len(subsets)))),
     ]

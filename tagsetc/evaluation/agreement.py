@@ -9,16 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagsetc.compiler.driver import load
-from tagsetc.corpus.batch import Change
+from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, joined
 from tagsetc.corpus.places import Place
-from tagsetc.corpus.reader import CorpusFile, ReadOptions
-from tagsetc.corpus.rewriting import corpus_writer, repeats_in
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.folders import find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.reading.scanning import Job
 from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
+from tagsetc.corpus.writing.outputs import Destination, transform
+from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
 from tagsetc.errors import InputError, TagsetcError
 from tagsetc.evaluation.scores import attribute_columns
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike, refuse_overwriting
+from tagsetc.output import identities
+from tagsetc.paths import PathLike
 from tagsetc.wording import counted, table_lines
 
 
@@ -108,12 +114,17 @@ def agree(
     options: ReadOptions | None = None,
     *,
     merged: PathLike | None = None,
+    force: bool = False,
 ) -> Agreement:
     """Compare one file from each annotator. `merged` gets the first file with the majority's tags; a tie gets no
-    tag."""
+    tag. Replacing a file takes `force`."""
     tagset, files = load(spec), list(map(str, paths))
     if len(files) < 2:
         raise TagsetcError("agreement takes a file from each of at least two annotators")
+    first, inputs = find_files(files[:1]), find_files(files).identities | identities(tagset.paths)
+    destination = None if merged is None else Destination.of(first, merged, "")
+    if destination:
+        destination.require_writable(first, inputs, force=force)
     texts = [_checked(tagset, read_sentences([file], tagset, options)) for file in files]
     for text in texts[1:]:
         require_aligned(texts[0], text)
@@ -136,16 +147,10 @@ def agree(
         )
         for row in np.flatnonzero(is_tied).tolist()
     ]
-    if merged is not None:
-        refuse_overwriting(merged, files)
-        _write_merged(
-            tagset,
-            files[0],
-            texts[0],
-            Column([*(text or "_" for text in tags.values), "_"], np.where(is_tied, len(tags.values), winners)),
-            merged,
-            options,
-        )
+    if destination:
+        majority = Column([*tags.values, ""], np.where(is_tied, len(tags.values), winners))
+        job = _merging(tagset, majority, destination, options or ReadOptions())
+        list(transform(first, destination, job, "Merging", None, inputs=inputs, force=force))
     pairs = {
         (files[one], files[other]): cohen_kappa(codes[[one, other]][:, is_full])
         for one, other in combinations(range(len(files)), 2)
@@ -162,22 +167,19 @@ def _checked(tagset: Tagset, text: Sentences) -> Sentences:
     return text
 
 
-def _write_merged(
-    tagset: Tagset,
-    file: str,
-    first: Sentences,
-    tags: Column[str],
-    output: PathLike,
-    options: ReadOptions | None,
-) -> None:
-    corpus, done, roles = CorpusFile(file, options or ReadOptions()), 0, first.roles
-    with corpus_writer(output) as write:
-        for batch in corpus.batches():
-            rows = batch.text_rows()
-            change = Change(
-                roles.tag,
-                rows,
-                tags.take(slice(done, done := done + len(rows))),
-                repeats_in(tagset.notation(roles.notation)),
-            )
-            write(batch.rewritten([change]), corpus.encoding)
+def _merging(
+    tagset: Tagset, tags: Column[str], destination: Destination, options: ReadOptions
+) -> Job[Retagging, tuple[Written, None]]:
+    """Gives the tokens of a text `tags`, one after the other."""
+    n_done = 0
+
+    def plan(file: CorpusFile, roles: Roles) -> Retagging:
+        return plan_retagging(file, roles, tagset, roles.notation, destination.format_for(file))
+
+    def work(batch: Batch, retagging: Retagging) -> tuple[Written, None]:
+        nonlocal n_done
+        rows = batch.text_rows()
+        n_done += len(rows)
+        return retagging.written(batch, rows, tags.take(slice(n_done - len(rows), n_done))), None
+
+    return Job(options, tagset, plan, work, is_serial=True)

@@ -10,12 +10,12 @@ import numpy as np
 from tagsetc import progress
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column, Flags, Indices
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated
 from tagsetc.errors import InputError
 from tagsetc.evaluation.results import ALL, ALL_SOURCES, DEFAULT, NATIVE, Results, Size
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.tagging import combiners
 from tagsetc.tagging.evidence import Evidence, Vectors, taken
 from tagsetc.tagging.hashing import Keys

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagsetc import progress
+from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column, Flags, paired
 from tagsetc.corpus.places import Place
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
 from tagsetc.errors import InputError
 from tagsetc.model.attributes import feature_values
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
-from tagsetc.validation.misfits import fitting_specs
+from tagsetc.paths import PathLike
 from tagsetc.wording import counted, table_lines
 
 PART_OF_SPEECH = "part of speech"
@@ -151,20 +152,22 @@ def evaluate(
 
         trained = restore(model, Model)
     tagset = load(spec) if spec is not None else trained.tagset if trained else None
-    if tagset is None and (names := fitting_specs(read_sentences([gold], None, options).tags.counts())):
-        tagset = load(names[0])
+    if tagset is None:
+        with progress.listening(lambda _: None):
+            tags = read_sentences([gold], None, options).tags.counts()
+        tagset = next(map(load, fitting_specs({tag: count for tag, count in tags.items() if tag})), None)
     truth, guess = (read_sentences([path], tagset, options) for path in (gold, predicted))
     require_aligned(truth, guess)
     rows = np.flatnonzero(truth.is_tagged)
     if not len(rows):
         raise InputError(f"{gold} has no tags")
     truth, guess = truth.take(rows), guess.take(rows)
-    tags = (
+    guessed = (
         guess.tags.map(partial(respelt, tagset, guess.roles.notation or None, truth.roles.notation or None))
         if tagset
         else guess.tags
     )
-    is_right = are_equal(truth.tags, tags)
+    is_right = are_equal(truth.tags, guessed)
     scores = {"all": Score.of(is_right)}
     if trained:
         from tagsetc.tagging.text import Text
@@ -176,7 +179,7 @@ def evaluate(
             name: (own, other)
             for (name, own), other in zip(
                 attribute_columns(tagset, truth.tags).items(),
-                attribute_columns(tagset, tags).values(),
+                attribute_columns(tagset, guessed).values(),
                 strict=True,
             )
         }
@@ -186,7 +189,7 @@ def evaluate(
     attributes = {
         name: Score.of(are_equal(own, other)[own.array("-".__ne__, bool)]) for name, (own, other) in pairs.items()
     }
-    confusions = _confusions(truth, {"": (truth.tags, tags)}, n_confusions) + _confusions(
+    confusions = _confusions(truth, {"": (truth.tags, guessed)}, n_confusions) + _confusions(
         truth, pairs, n_confusions + n_confusions // 2
     )
     return Evaluation(

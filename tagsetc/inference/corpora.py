@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagsetc.corpus.counting import count_corpus
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.inference.draft import draft_spec
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.wording import listing, printable
 
 

@@ -8,17 +8,19 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from tagsetc.corpus.batch import UNTAGGED, Batch, Change
+from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
-from tagsetc.corpus.outputs import format_to_write, transform
+from tagsetc.corpus.fields import UNTAGGED
+from tagsetc.corpus.format import WritableFormat
 from tagsetc.corpus.places import places_of
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.rewriting import repeats_in
-from tagsetc.corpus.roles import NO_TAGS, Roles, choose_roles, field_for
-from tagsetc.corpus.scanning import Job
-from tagsetc.corpus.streams import find_files
-from tagsetc.corpus.writers import Tokens, written
-from tagsetc.errors import InputError, ReadError
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.folders import find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.reading.scanning import Job
+from tagsetc.corpus.writing.outputs import Destination, transform
+from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
+from tagsetc.errors import InputError
 from tagsetc.mapping.declared import Mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped
@@ -26,13 +28,14 @@ from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike, refuse_overwriting, replacing
+from tagsetc.output import Output, identities
+from tagsetc.paths import PathLike
 from tagsetc.spreadsheets import tsv, tsv_line
 
 
 @dataclass
 class Conversion:
-    """How many tokens there were, how many had several candidates, no tag, or were left out as illegal."""
+    """How many tokens there were, how many had several candidates, no tag, or were skipped as illegal."""
 
     route: str = ""
     n_tokens: int = 0
@@ -45,10 +48,10 @@ class Conversion:
 @dataclass(frozen=True)
 class _Settings:
     route: Route
-    options: ReadOptions
-    output: PathLike
-    to: str
+    destination: Destination
     notation: str
+    column: str
+    features: bool
     skip_illegal: bool
     mark: bool
     is_listed: bool
@@ -57,9 +60,7 @@ class _Settings:
 @dataclass(frozen=True)
 class _Plan:
     settings: _Settings
-    roles: Roles
-    format: str
-    notation: str
+    retagging: Retagging
 
 
 def convert(
@@ -72,27 +73,36 @@ def convert(
     mappings: Sequence[PathLike | Mapping] = (),
     to: str = "",
     notation: str = "",
+    to_column: str = "",
+    features: bool = False,
     skip_illegal: bool = False,
     mark: bool = False,
     ambiguous: PathLike | None = None,
+    force: bool = False,
     executor: Executor | None = None,
 ) -> Conversion:
     """Write `paths` to `output` with each tag replaced by its default candidate in `target`.
 
-    `to` names another format to write, and `notation` the target's notation. `mark` adds the candidates to each
-    token that has several, and `ambiguous` is a file to list those tokens in. An illegal tag raises `InputError`,
-    unless `skip_illegal` leaves its token without a tag.
+    `to` names another format to write, `notation` the target's notation, and `to_column` the field for the new tags.
+    `features` writes each tag's features beside it. `mark` adds the candidates to each token that has several, and
+    `ambiguous` is a file to list those tokens in. An illegal tag raises `InputError`, unless `skip_illegal` leaves its
+    token as it was. Replacing a file takes `force`.
     """
-    route, options, paths = find_route(source, target, mappings), options or ReadOptions(), list(paths)
-    settings = _Settings(route, options, output, to, notation, skip_illegal, mark, ambiguous is not None)
+    route, files = find_route(source, target, mappings), find_files(paths)
+    destination = Destination.of(files, output, to)
+    settings = _Settings(route, destination, notation, to_column, features, skip_illegal, mark, ambiguous is not None)
+    inputs = identities([*route.paths, *(one for one in mappings if not isinstance(one, Mapping))])
     total = Conversion(str(route))
     with ExitStack() as stack:
         if ambiguous is not None:
-            refuse_overwriting(ambiguous, [*find_files(paths)[0], output])
-            listing = stack.enter_context(replacing(ambiguous))
+            listing = stack.enter_context(
+                Output(ambiguous, files.identities | inputs | identities([output]), force).open()
+            )
             listing.write(tsv(["file", "line", "word", "context", "tag", "candidates"], []).encode())
-        job = Job(options, partial(_plan, settings), _converted)
-        for part in stack.enter_context(closing(transform(paths, output, to, job, "Converting", executor))):
+            inputs |= identities([ambiguous])
+        job = Job(options or ReadOptions(), route.source, partial(_plan, settings), _converted, can_fork=True)
+        parts = transform(files, destination, job, "Converting", executor, inputs=inputs, force=force)
+        for part in stack.enter_context(closing(parts)):
             for name in ("n_tokens", "n_ambiguous", "n_untagged", "n_skipped"):
                 setattr(total, name, getattr(total, name) + getattr(part, name))
             if part.listing:
@@ -100,23 +110,25 @@ def convert(
     return total
 
 
-def _plan(settings: _Settings, batch: Batch) -> _Plan:
-    route = settings.route
-    roles = choose_roles(batch, route.source, settings.options)
-    if not roles.tag:
-        raise ReadError(batch.file, 0, NO_TAGS)
-    format_ = format_to_write(batch, settings.to, settings.output)
-    own, notations = route.source.notation(roles.notation), route.target.corpus_notations
-    # The treebanks of UD have a notation of their own; otherwise a corpus keeps the look of its tags.
-    in_conllu = (format_ or batch.fields.format) == "conllu" and (format_ or own.spans_fields)
-    fitting = [other for other in notations if (other.name == "ud" if in_conllu else other.form[:3] == own.form[:3])]
-    fitting.sort(key=lambda other: other.name != own.name)
-    return _Plan(
-        settings,
-        roles,
-        format_,
-        route.target.notation(settings.notation).name if settings.notation else (fitting or notations)[0].name,
+def _plan(settings: _Settings, file: CorpusFile, roles: Roles) -> _Plan:
+    route, format_ = settings.route, settings.destination.format_for(file)
+    if settings.notation:
+        notation = route.target.notation(settings.notation)
+    else:
+        notation = _fitting_notation(route.target, route.source.notation(roles.notation), file, format_)
+    retagging = plan_retagging(
+        file, roles, route.target, notation.name, format_, column=settings.column, features=settings.features
     )
+    return _Plan(settings, retagging)
+
+
+def _fitting_notation(target: Tagset, old: Notation, file: CorpusFile, format_: WritableFormat | None) -> Notation:
+    """The one that the format usually has, where the file shows none for such tags. Otherwise a corpus keeps the look
+    of its tags."""
+    usual = (format_ or file.format).usual_notation if format_ or old.spans_fields else ""
+    notations = target.corpus_notations
+    fitting = [new for new in notations if (new.name == usual if usual else new.form[:3] == old.form[:3])]
+    return min(fitting or notations[:1], key=lambda new: new.name != old.name)
 
 
 @lru_cache(maxsize=100_000)
@@ -124,59 +136,37 @@ def _spelt(notation: Notation, tag: Tag) -> str:
     return notation.write(tag)
 
 
-def _converted(batch: Batch, plan: _Plan) -> tuple[bytes, bool, Conversion]:
-    batch.require_well_formed()
-    settings, roles = plan.settings, plan.roles
-    old, new = settings.route.source.notation(roles.notation), settings.route.target.notation(plan.notation)
-    tags = batch.column(roles.tag)
+def _converted(batch: Batch, plan: _Plan) -> tuple[Written, Conversion]:
+    settings, roles, new = plan.settings, plan.retagging.roles, plan.retagging.layer.notation
+    batch.require_well_formed(roles.word)
+    tags, old = roles.tags(batch), settings.route.source.notation(roles.notation)
     lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
     candidates = mapped(settings.route, old, tags, partial(batch.column, roles.word), lemmas)
     lacking = candidates.where(lambda found: not found)
     illegal = lacking[tags.take(lacking).where(lambda text: text not in UNTAGGED)]
     if len(illegal) and not settings.skip_illegal:
-        raise _refusal(batch, plan, int(illegal[0]))
-    texts = Column([_spelt(new, found[0]) if found else "_" for found in candidates.values], candidates.codes)
+        row = int(illegal[0])
+        raise InputError(f"{batch.file}:{batch.lines[row]}: {_refusal(settings.route, old, tags[row])}")
     ambiguous = candidates.where(lambda found: len(found) > 1)
     result = Conversion("", len(batch), len(ambiguous), len(lacking) - len(illegal), len(illegal))
-    notes = {}
+    rows, notes = np.delete(np.arange(len(batch)), lacking), {}
     if settings.mark or settings.is_listed:
-        options = candidates.map(lambda found: " ; ".join(_spelt(new, tag) for tag in found) if found[1:] else "")
-        notes = {"Candidates": options} if settings.mark else {}
-        for row, at in (
-            zip(ambiguous.tolist(), places_of(batch, roles.word, ambiguous), strict=True) if settings.is_listed else ()
-        ):
-            result.listing += tsv_line([at.file, at.line, at.word, at.context, tags[row], options[row]])
-    if plan.format:
-        return _in_format(batch, plan, texts, notes, old, new), False, result
-    rows: Indices = np.delete(np.arange(len(batch)), np.setdiff1d(lacking, illegal))
-    changes = [Change(field_for(batch, new, roles.tag), rows, texts.take(rows), repeats_in(new, old))]
-    if notes:
-        changes += batch.note_changes(rows, {title: column.take(rows) for title, column in notes.items()})
-    return batch.rewritten(changes), True, result
+        choices = candidates.map(lambda found: " ; ".join(_spelt(new, tag) for tag in found) if found[1:] else "")
+        notes = {"Candidates": choices.take(rows)} if settings.mark else {}
+        result.listing = _listing(batch, roles, ambiguous, choices) if settings.is_listed else ""
+    texts = Column([_spelt(new, found[0]) if found else "" for found in candidates.values], candidates.codes[rows])
+    return plan.retagging.written(batch, rows, texts, notes=notes), result
 
 
-def _in_format(
-    batch: Batch, plan: _Plan, texts: Column[str], notes: dict[str, Column[str]], old: Notation, new: Notation
-) -> bytes:
-    rows, roles = batch.text_rows(), plan.roles
-    both = {old.spans_fields: batch.column(roles.tag).take(rows)} if plan.format == "conllu" else {}
-    both[new.spans_fields] = texts.take(rows)
-    lemmas = batch.column(roles.lemma).take(rows) if roles.lemma else None
-    notes = {title: column.take(rows) for title, column in notes.items()}
-    tokens = Tokens(
-        batch.text_bounds(),
-        batch.column(roles.word).take(rows),
-        lemmas,
-        both.get(False),
-        both.get(True),
-        notes,
+def _listing(batch: Batch, roles: Roles, rows: Indices, choices: Column[str]) -> str:
+    tags, places = roles.tags(batch), places_of(batch, roles.word, rows)
+    return "".join(
+        tsv_line([at.file, at.line, at.word, at.context, tags[row], choices[row]])
+        for row, at in zip(rows.tolist(), places, strict=True)
     )
-    return written(tokens, plan.format, is_start=batch.first_line == 1)
 
 
-def _refusal(batch: Batch, plan: _Plan, row: int) -> InputError:
-    route, text = plan.settings.route, batch.column(plan.roles.tag)[row]
-    notation = route.source.notation(plan.roles.notation)
+def _refusal(route: Route, notation: Notation, text: str) -> str:
     if notation.read_set(text):
         why = f"{text} has no counterpart along {route}. Write a mapping that covers it"
     else:
@@ -184,4 +174,4 @@ def _refusal(batch: Batch, plan: _Plan, row: int) -> InputError:
             f"{text} is not a tag of {route.source.name}: {diagnose(route.source, text, notation).message}. "
             "'tagsetc validate' lists all such tags"
         )
-    return InputError(f"{batch.file}:{batch.lines[row]}: {why}, or leave such tokens without a tag with --skip-illegal")
+    return f"{why}, or leave such tokens as they are with --skip-illegal"

@@ -18,7 +18,7 @@ from tagsetc.model.attributes import feature_values
 from tagsetc.model.diagram import Node
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.syntax import nodes
 from tagsetc.syntax.mistakes import EXAMPLES
 

@@ -11,7 +11,7 @@ from tagsetc.mapping.rules import UNDECIDED
 from tagsetc.model.nearest import nearest
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.syntax.builder import quote, written
 from tagsetc.wording import counted
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column, Indices, paired
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import read_sentences, require_aligned
 from tagsetc.errors import InputError
 from tagsetc.information import gain_ratio, information_gain
@@ -17,7 +17,7 @@ from tagsetc.mapping.drafts import header, whole_tags
 from tagsetc.model.attributes import Feature, formal
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.wording import counted, table_lines
 
 N_FOLDS = 10

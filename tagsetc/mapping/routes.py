@@ -17,7 +17,7 @@ from tagsetc.mapping.relation import TARGET
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.syntax.parser import parse_file
 
 if TYPE_CHECKING:
@@ -57,6 +57,13 @@ class Route:
 
     def __reduce__(self) -> tuple[Callable[..., "Route"], tuple[object, ...]]:
         return _shared_route, (self.source, self.target, self.steps)
+
+    @property
+    def paths(self) -> list[str]:
+        """The files of its specs and mappings."""
+        tagsets = [self.source, self.target, *(step.target for step in self.steps)]
+        mappings = (source.path for step in self.steps if step.mapping for source in step.mapping.files)
+        return [*(path for tagset in tagsets for path in tagset.paths), *mappings]
 
     @property
     def forward(self) -> list[Mapping]:

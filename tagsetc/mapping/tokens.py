@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from tagsetc.corpus.batch import UNTAGGED
 from tagsetc.corpus.columns import Column, Indices, paired
+from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.mapping.routes import Route
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag

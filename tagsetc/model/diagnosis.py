@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tagsetc.model import reading
 from tagsetc.model.breaches import Breach, breaches
 from tagsetc.model.diagram import Node
-from tagsetc.model.nearest import nearest
+from tagsetc.model.nearest import n_changes, nearest
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Layout, Tag
 from tagsetc.model.tagset import Tagset
@@ -88,7 +89,7 @@ def _respelt(tagset: Tagset, text: str, tidy: str, notation: Notation) -> Diagno
         flaw = _SPACING if tidy != unicodedata.normalize("NFC", text) else _UNICODE
         return Diagnosis((flaw,), (tidy,), tidy)
     # In a notation of positions or ids a slip can spell a tag of another notation, so that is no sure repair.
-    for other in tagset.notations.values():
+    for other in (other for other in tagset.notations.values() if other is not notation):
         if (tag := other.read(tidy)) and not (other.form.filler and notation.form.filler):
             flaw = Breach("notation", f"it is in the notation '{other.name}', not in '{notation.name}'")
             return Diagnosis((flaw,), (notation.write(tag),), notation.write(tag), tag)
@@ -134,6 +135,7 @@ def _tokens(pieces: Sequence[tuple[str, str]], layout: Layout, *, guess: bool = 
     return tokens
 
 
+@lru_cache(maxsize=10_000)
 def _misspelt(name: str, text: str, layout: Layout) -> _Token:
     pool = [entry for entries in layout.spelt.values() for entry in entries]
     names = list(dict.fromkeys(entry.name for entry in pool))
@@ -171,41 +173,60 @@ def _choices(tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()) ->
         yield from _choices(tokens, (*chosen, entry))
 
 
-def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notation) -> Iterator[_Reading]:
-    space, diagram = tagset.space, tagset.space.diagram
-    heads = dict(tagset.parts_of_speech)
+@lru_cache(maxsize=10_000)
+def _starts(tagset: Tagset, notation: Notation, piece: tuple[str, str]) -> list[tuple[Layout, _Token, Node, Tag]]:
+    """Each head that a tag's first piece may be, with its layout, its tags, and their unwritten features."""
+    space, heads = tagset.space, dict(tagset.parts_of_speech)
     for guess in (False, True):
         starts = [
-            (layout, token._replace(options=[entry]), within)
+            (layout, token._replace(options=[entry]), within, _unwritten(space.first(within), layout))
             for layout in notation.legal_layouts
-            for token in _tokens(pieces[:1], layout, guess=guess)
+            for token in _tokens([piece], layout, guess=guess)
             for entry in token.options
-            if (within := diagram.both(layout.legal, heads.get(layout.features[entry.variable, entry.value], 0)))
+            if (within := space.diagram.both(layout.legal, heads.get(layout.features[entry.variable, entry.value], 0)))
         ]
         if starts:
             break
-    for layout, head, within in starts:
+    return starts
+
+
+def _unwritten(tag: Tag, layout: Layout) -> Tag:
+    return tuple(feature for feature in tag if not layout.entries[feature].spelling)
+
+
+def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notation) -> Iterator[_Reading]:
+    """Those that are no further from a legal tag than any before them."""
+    space = tagset.space
+    nearest_so_far = len(space.edges) + len(pieces)
+    for layout, head, within, silent in _starts(tagset, notation, pieces[0]):
         tokens = [head, *_tokens(pieces[1:], layout)]
-        silent = [feature for feature in space.first(within) if not layout.entries[feature].spelling]
         for choice in islice(_choices(tokens), _MOST_READINGS):
             entries = [entry for entry in choice if entry]
             written = [layout.features[entry.variable, entry.value] for entry in entries]
             tag = space.in_order([*written, *(feature for feature in silent if feature[0] not in dict(written))])
+            n_left_over = len(choice) - len(entries)
+            if (n_changed := n_changes(space, within, tag, nearest_so_far - n_left_over)) is None:
+                continue
+            nearest_so_far = n_changed + n_left_over
             flaws = [token.flaw for token in tokens if token.flaw]
             for token, entry in zip(tokens, choice, strict=True):
                 if not entry and not token.flaw:
                     name = layout.features[token.options[0].variable, token.options[0].value][0]
                     flaws.append(Breach("extra-attribute", f"'{token.text}' is extra: a tag has one {name}"))
             n_misplaced = sum(left.place > right.place for left, right in pairwise(entries))
-            distance = nearest(space, within, tag, n_tags=1)[0][0] + 10 * (len(choice) - len(entries))
-            yield _Reading(distance, n_misplaced, tag, flaws, within)
+            yield _Reading(nearest_so_far, n_misplaced, tag, flaws, within)
+
+
+@lru_cache
+def _head_spellings(tagset: Tagset, notation: Notation) -> list[str]:
+    return list(dict.fromkeys(notation.head_spelling(node) for _, node in tagset.parts_of_speech))
 
 
 def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnosis:
     pieces = _pieces(tagset, text, notation)
     readings = sorted(_readings(tagset, pieces, notation), key=lambda found: found[:2])
     if not readings:
-        heads = dict.fromkeys(notation.head_spelling(node) for _, node in tagset.parts_of_speech)
+        heads = _head_spellings(tagset, notation)
         message = f"'{pieces[0][1]}' is not a part of speech ({did_you_mean(pieces[0][1], heads)})"
         return Diagnosis((Breach("unknown-value", message),))
     best = readings[0]

@@ -1,7 +1,7 @@
 """Sets of assignments that need not be listed: a reduced, ordered, multi-valued decision diagram."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import repeat
 
 from tagsetc import limits
@@ -29,6 +29,7 @@ class Diagram:
         self._below = [1]
         for size in reversed(sizes):
             self._below.insert(0, size * self._below[0])
+        self.branches = cache(self._branches)
         self.both = self._operation(absorbing=NOTHING, neutral=EVERYTHING)
         self.either = self._operation(absorbing=EVERYTHING, neutral=NOTHING)
 
@@ -47,6 +48,10 @@ class Diagram:
         if number == len(self.nodes):
             self.nodes.append(key)
         return number
+
+    def _branches(self, node: Node) -> list[tuple[int, Node]]:
+        """The values that lead on from a node, each with its child."""
+        return [(value, child) for value, child in enumerate(self.nodes[node][1]) if child]
 
     def _operation(self, *, absorbing: Node, neutral: Node) -> Callable[[Node, Node], Node]:
         nodes, results = self.nodes, dict[tuple[Node, Node], Node]()

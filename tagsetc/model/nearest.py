@@ -14,38 +14,54 @@ _SLACK = 4
 _Changes = tuple[tuple[int, int], ...]
 
 
+def n_changes(space: Space, root: Node, tag: Tag, most: int) -> int | None:
+    """The fewest values to change, add or drop for `tag` to be a member of `root`, or None if that is over `most`."""
+    start, nodes, branches = space.assignment(tag), space.diagram.nodes, space.diagram.branches
+    too_few: dict[Node, int] = {}
+
+    def suffice(node: Node, n_left: int) -> bool:
+        while node > EVERYTHING and too_few.get(node, -1) < n_left:
+            too_few[node] = n_left
+            variable, children = nodes[node]
+            kept = children[start[variable]]
+            for _, child in branches(node) if n_left else ():
+                if child != kept and suffice(child, n_left - 1):
+                    return True
+            node = kept
+        return node == EVERYTHING
+
+    return next((number for number in range(min(most, len(start)) + 1) if suffice(root, number)), None)
+
+
 def nearest(space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3) -> list[tuple[int, Tag]]:
     """Up to `n_tags` members of `root` with their distances, nearest first.
 
     Changing, adding or dropping a value is one step; it is a shorter one for the attributes in `blamed`.
     """
-    start, nodes = space.assignment(tag), space.diagram.nodes
+    start, nodes, branches = space.assignment(tag), space.diagram.nodes, space.diagram.branches
     cheap = {variable for name in blamed for variable in space.variables[name]}
-    known: dict[Node, tuple[int, list[tuple[int, _Changes]]]] = {}
+    known: dict[Node, tuple[int, list[tuple[int, _Changes]]]] = {EVERYTHING: (_CHANGE * len(start), [(0, ())])}
 
     def within(node: Node, budget: int) -> list[tuple[int, _Changes]]:
-        if node == EVERYTHING:
-            return [(0, ())]
-        if node not in known or known[node][0] < budget:
-            variable, children = nodes[node]
-            cost = _BLAMED_CHANGE if variable in cheap else _CHANGE
-            found = list(within(kept, budget)) if (kept := children[start[variable]]) else []
-            for value, child in enumerate(children) if cost <= budget else ():
-                if child and value != start[variable]:
-                    for further, changes in within(child, budget - cost):
-                        found.append((cost + further, ((variable, value), *changes)))
-            known[node] = budget, sorted(found)[:n_tags]
-        return [option for option in known[node][1] if option[0] <= budget]
+        searched, found = known.get(node, (-1, []))
+        if searched >= budget:
+            return [option for option in found if option[0] <= budget] if found else found
+        variable, children = nodes[node]
+        found = within(kept, budget) if (kept := children[start[variable]]) else []
+        if (cost := _BLAMED_CHANGE if variable in cheap else _CHANGE) <= budget:
+            changed = [
+                (cost + further, ((variable, value), *changes))
+                for value, child in branches(node)
+                if value != start[variable]
+                for further, changes in within(child, budget - cost)
+            ]
+            found = sorted(found + changed)[:n_tags] if changed else found
+        known[node] = budget, found
+        return found
 
     # Most mistakes are one step from a legal tag, and a small budget finds that at once.
     for budget in (_SLACK, _CHANGE + _SLACK, 2 * _CHANGE + _SLACK, _CHANGE * len(start)) if root else ():
-        if options := within(root, budget):
-            return [
-                (
-                    cost,
-                    space.tag([dict(changes).get(variable, value) for variable, value in enumerate(start)]),
-                )
-                for cost, changes in options
-                if cost < options[0][0] + _SLACK - 1
-            ]
+        if options := within(root, min(budget, _CHANGE * len(start))):
+            near = [(cost, dict(changes)) for cost, changes in options if cost < options[0][0] + _SLACK - 1]
+            return [(cost, space.tag([own.get(at, value) for at, value in enumerate(start)])) for cost, own in near]
     return []

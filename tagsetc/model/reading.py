@@ -54,6 +54,8 @@ class Layout:
                 self.spelt.setdefault(entry.spelling, []).append(entry)
             else:
                 self.unwritten[entry.variable].append(entry.value)
+        # A head is cut off at the first opener, unless a spelling has punctuation of its own.
+        self.longest_head = max((len(text) for text in self.spelt if not text.isalnum()), default=0)
 
 
 def paths(nodes: Nodes, root: int, allowed: Sequence[Sequence[int]]) -> Iterator[tuple[int, ...]]:
@@ -100,7 +102,7 @@ def write(tag: Tag, form: Form, layout: Layout) -> str:
     return "".join(parts[:1]) + form.opener + form.separator.join(parts[1:]) + form.closer
 
 
-def splits(text: str, form: Form) -> Iterator[list[tuple[str, str]]]:
+def splits(text: str, form: Form, longest_head: int = LONGEST_TAG) -> Iterator[list[tuple[str, str]]]:
     """Each way to cut `text` into (name, spelling) pairs. The name is empty where none is written."""
     if form.filler:
         yield [(str(position), code) for position, code in enumerate(text) if code != form.filler]
@@ -114,7 +116,7 @@ def splits(text: str, form: Form) -> Iterator[list[tuple[str, str]]]:
             name, _, values = part.partition(form.equals) if form.equals else ("", "", part)
             tokens += [(name, value) for value in (values.split(form.several) if form.several else [values])]
         yield tokens
-        cut = text.find(form.opener, cut + 1)
+        cut = text.find(form.opener, cut + 1, longest_head + len(form.opener))
 
 
 def _placements(tokens: Sequence[tuple[str, str]], layout: Layout, nodes: Nodes) -> Iterator[Tag]:
@@ -148,9 +150,11 @@ def _placements(tokens: Sequence[tuple[str, str]], layout: Layout, nodes: Nodes)
 
 def read(text: str, form: Form, layouts: Sequence[Layout], nodes: Nodes) -> Iterator[Tag]:
     """The legal tags that are spelt exactly as `text`: one, unless the notation is ambiguous."""
-    for tokens in splits(text, form) if len(text) <= LONGEST_TAG else ():
+    longest_head = max([layout.longest_head for layout in layouts], default=0)
+    for tokens in splits(text, form, longest_head) if len(text) <= LONGEST_TAG else ():
+        spellings = {spelling for _, spelling in tokens}
         for layout in layouts:
-            if all(spelling in layout.spelt for _, spelling in tokens):
+            if spellings <= layout.spelt.keys():
                 for tag in _placements(tokens, layout, nodes):
                     if write(tag, form, layout) == text:
                         yield tag

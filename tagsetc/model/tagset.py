@@ -12,7 +12,7 @@ from tagsetc.model.attributes import Attribute, feature_string
 from tagsetc.model.diagram import Node
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
-from tagsetc.model.rules import Entry, Rule, fold
+from tagsetc.model.rules import ClosedClass, Entry, Rule, fold
 from tagsetc.model.space import Space
 from tagsetc.wording import did_you_mean
 
@@ -39,6 +39,10 @@ class Tagset:
     entries: Mapping[Tag, Entry]
 
     @property
+    def paths(self) -> list[str]:
+        return [source.path for source in self.sources]
+
+    @property
     def attributes(self) -> Mapping[str, Attribute]:
         return self.space.attributes
 
@@ -59,6 +63,10 @@ class Tagset:
 
     def of_kind(self, kind: type[R]) -> list[R]:
         return [rule for rule in self.rules if isinstance(rule, kind)]
+
+    @cached_property
+    def closed_classes(self) -> list[ClosedClass]:
+        return self.of_kind(ClosedClass)
 
     def notation(self, name: str | None = None) -> Notation:
         """The notation called `name`, or the main one."""

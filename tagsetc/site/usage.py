@@ -8,12 +8,12 @@ import numpy as np
 
 from tagsetc.corpus.columns import paired
 from tagsetc.corpus.places import Place
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences
 from tagsetc.errors import InputError
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 
 _IDEAL_LENGTH = 11
 _REACH = 12

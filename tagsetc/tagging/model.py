@@ -15,7 +15,7 @@ from tagsetc.corpus.sentences import from_words
 from tagsetc.diagnostics import Source
 from tagsetc.errors import TagsetcError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.tagging.calibration import calibrated
 from tagsetc.tagging.combiners import Combination
 from tagsetc.tagging.hashing import Floats, Table
@@ -24,7 +24,7 @@ from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
 from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import split_spec
 from tagsetc.tagging.stacker import Stacker
-from tagsetc.tagging.storage import restore, save, stored
+from tagsetc.tagging.storage import model_output, restore, save, stored
 from tagsetc.tagging.text import Text
 
 # Vectors take much memory, so a model with an encoder tags this many tokens at a time.
@@ -87,8 +87,9 @@ class Model:
     def _spellings(self) -> dict[str, list[str]]:
         return {}
 
-    def save(self, path: PathLike) -> None:
-        save(self, path)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Replacing anything but a model takes `force`."""
+        save(self, model_output(path, force=force))
 
     def is_unknown(self, text: Text) -> Flags:
         return (self.known.find(text.types.keys) < 0)[text.codes]

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices, intern
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.rewriting import corpus_writer
-from tagsetc.corpus.streams import find_files, suffix_of
-from tagsetc.corpus.writers import FORMAT_OF_SUFFIX, written
+from tagsetc.corpus.formats.registry import FOR_SHEETS
+from tagsetc.corpus.reading.folders import Files, find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.tokens import Tokens
+from tagsetc.corpus.writing.outputs import Destination, corpus_writer
+from tagsetc.corpus.writing.retagging import Written
 from tagsetc.errors import InputError
-from tagsetc.output import PathLike, refuse_overwriting, refuse_replacing
-from tagsetc.tagging.applying import Remarks, as_tokens, notes_on
+from tagsetc.output import Output, identities
+from tagsetc.paths import PathLike
+from tagsetc.tagging.applying import Remarks, notes_on
 from tagsetc.tagging.hashing import Floats
 from tagsetc.tagging.model import Decisions, Model, load_model, require_probabilities
 from tagsetc.tagging.text import Text
@@ -68,11 +71,11 @@ def select(
     """Write about `n_tokens` of the pool, tagged and ready to be corrected. The sample's own sentences are passed
     over. A file that is there may hold corrections, so replacing it takes `force`."""
     paths = list(paths)
-    refuse_overwriting(output, [*find_files(paths)[0], *([] if isinstance(model, Model) else [model])])
-    refuse_replacing(output, force=force)
+    inputs = find_files(paths).identities | identities([] if isinstance(model, Model) else [model])
+    sheet, format_ = Output(output, inputs, force), Destination.of(Files(), output, to).format_or(FOR_SHEETS)
     model = load_model(model, commands=commands, encoders=encoders, timeout=timeout)
     require_probabilities(model, "select")
-    pool = read_text(paths, model.known, model.panel.columns, options)
+    pool = read_text(paths, model.tagset, model.known, model.panel.columns, options, with_surface=not format_.is_sheet)
     if not len(pool):
         raise InputError("there are no sentences to select from")
     text, remarks = Text.of(pool), Remarks(alternatives=2, confidence=True, unknown=True)
@@ -91,14 +94,9 @@ def select(
     notes |= chosen.extras | {
         "Source": intern(str(chosen.place(row, 0)) * first for row, first in enumerate(chosen.is_first.tolist()))
     }
-    tokens = as_tokens(
-        model,
-        chosen,
-        Column(model.spellings(model.notation), labels[rows, 0]),
-        model.lemmas(part, labels[rows, 0]),
-        notes,
-        model.notation,
-    )
-    with corpus_writer(output) as write:
-        write(written(tokens, to or FORMAT_OF_SUFFIX.get(suffix_of(str(output)), "tsv"), is_start=True), "")
+    tags = Column(model.spellings(model.notation), labels[rows, 0])
+    is_spanning = model.tagset.notation(model.notation).spans_fields
+    tokens = Tokens(chosen.bounds, chosen.words, tags, is_spanning, model.lemmas(part, labels[rows, 0]), notes)
+    with corpus_writer(sheet) as write:
+        write(Written.of(tokens, format_))
     return Selection(chosen.n_sentences, len(chosen), len(pool))

@@ -8,15 +8,17 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from tagsetc import limits
 from tagsetc.errors import LimitError, TagsetcError
-from tagsetc.output import PathLike, replacing
+from tagsetc.output import Identity, Output
+from tagsetc.paths import PathLike
 
 C = TypeVar("C")
 
@@ -26,6 +28,7 @@ Fields = dict[str, Any]
 _KINDS: dict[str, tuple[type, int]] = {}
 _NAMES: dict[type, str] = {}
 _UPGRADES: dict[tuple[str, int], Callable[[Fields], Fields]] = {}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError)
 _ARRAY_TYPES = {name: np.dtype(name) for name in ("int16", "int32", "int64", "uint64", "float32")}
 
 
@@ -57,8 +60,21 @@ def _packed(array: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def save(component: object, path: PathLike) -> None:
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+def model_output(path: PathLike, inputs: Collection[Identity] = (), *, force: bool = False) -> Output:
+    """A model may replace an earlier model."""
+    return Output(path, inputs, force, _is_model)
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(_MANIFEST) as manifest:
+            return manifest.read(100).startswith(f'{{"format": "{FORMAT}"'.encode())
+    except _DAMAGE:
+        return False
+
+
+def save(component: object, output: Output) -> None:
+    with output.open() as stream, zipfile.ZipFile(stream, "w") as archive:
 
         def describe(value: Any) -> Any:
             if isinstance(value, np.ndarray):
@@ -89,16 +105,7 @@ def restore(path: PathLike, expected: type[C]) -> C:
         raise TagsetcError(
             f"{path} has {error}, which this version lacks; if a newer tagsetc made it, upgrade to use it"
         ) from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        ValueError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-    ):
+    except _DAMAGE:
         component = None
     if not isinstance(component, expected):
         raise TagsetcError(f"{path} is not a tagsetc model, or it is damaged; a model is the file that 'train' writes")

@@ -10,13 +10,12 @@ import numpy as np
 from tagsetc import progress
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column
-from tagsetc.corpus.reader import ReadOptions
+from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated, read_sentences, respelt
-from tagsetc.corpus.streams import STANDARD_INPUT
 from tagsetc.errors import InputError, TagsetcError
 from tagsetc.model.rules import ClosedClass
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import STANDARD_STREAM, PathLike
 from tagsetc.tagging.combiners import TAGGERS, Combination
 from tagsetc.tagging.evidence import MEMBER, Evidence, Vectors, categorical
 from tagsetc.tagging.hashing import Table
@@ -44,7 +43,7 @@ class SampleError(InputError):
     def __init__(self, report: Report) -> None:
         from tagsetc.validation.reports import render_report
 
-        can_skip = all(problem.code in _SKIPPABLE for problem in report.problems)
+        can_skip = all(problem.code in _SKIPPABLE for problem in report.problems) and report.tokens > 0
         super().__init__(
             render_report(report)
             + "Correct the sample"
@@ -84,11 +83,11 @@ def read_sample(
     skip_illegal: bool,
 ) -> tuple[Sentences, int]:
     """The sample with its tags in the main notation, and how many tokens were left out."""
-    if STANDARD_INPUT in (paths := list(paths)):
+    if STANDARD_STREAM in (paths := list(paths)):
         raise TagsetcError("a sample is read twice, so it must be a file and not standard input")
     report = validate(tagset, paths, options)
-    if report.could_not_run:
-        raise TagsetcError(f"{report.problems[0].locations[0]}: {report.problems[0].message}")
+    for problem in (problem for problem in report.problems if problem.stops_the_work):
+        raise TagsetcError(f"{problem.locations[0]}: {problem.message}")
     # Fields that repeat a tag are not trained on, so it does not matter here what they say.
     if any(
         problem.code != "disagreement" and not (skip_illegal and problem.code in _SKIPPABLE)
@@ -156,7 +155,7 @@ def train(
         None,
     )
     if distil:
-        model = _distilled(model, sample, read_text(distil, known, sources.column_names), method)
+        model = _distilled(model, sample, read_text(distil, tagset, known, sources.column_names), method)
     if any(sample.lemmas.counts()):
         progress.report("Training the lemmatiser")
         classes = [(tagset.part_of_speech(tagset.parse(name)), name) for name in model.labels.names]

@@ -1,30 +1,56 @@
 """Cuts ordinary text into sentences and words, with NLTK's Punkt and its language-neutral word tokeniser."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Column
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.roles import Roles, choose_roles
-from tagsetc.corpus.scanning import Job, scan, values_of
-from tagsetc.corpus.sentences import Sentences, concatenated, from_batch, from_words
-from tagsetc.corpus.streams import find_files
-from tagsetc.output import PathLike
+from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern
+from tagsetc.corpus.edits import Handle
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.folders import find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.reading.samples import first_tokens
+from tagsetc.corpus.reading.scanning import Job, scan, values_of
+from tagsetc.corpus.sentences import Sentences, concatenated, from_batch
+from tagsetc.corpus.tokens import SURFACE, surface_of
+from tagsetc.model.tagset import Tagset
+from tagsetc.paths import PathLike
 from tagsetc.tagging.hashing import Spellings, Table
 
 _ATTACHED = re.compile(r"\w\w[.,;:!?)]+$")
+_JUDGED_WORDS = 5000
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
 
 
-def needs_tokenising(batch: Batch) -> bool:
+@dataclass(kw_only=True)
+class _Tokenised(Batch):
+    """The words that were cut from a batch of plain text."""
+
+    text: Batch
+    words: Column[str]
+    glued: Flags
+
+    def _column(self, name: str, rows: Indices | None) -> Column[str]:
+        return self.words if rows is None else self.words.take(rows)
+
+    def is_glued(self) -> Flags:
+        return self.glued
+
+    @property
+    def handle(self) -> Handle:
+        return self.text.handle
+
+
+def needs_tokenising(file: CorpusFile) -> bool:
     """Whether plain text has its punctuation attached to words more often than standing alone."""
-    if batch.fields.format != "text":
+    if file.format.has_words:
         return False
-    words = batch.column("word", np.arange(min(len(batch), 5000))).counts()
+    words = Counter(first_tokens(file, _JUDGED_WORDS).texts("word"))
     return sum(n for word, n in words.items() if _ATTACHED.search(word)) > sum(
         n for word, n in words.items() if not any(map(str.isalnum, word))
     )
@@ -39,7 +65,7 @@ def _paragraphs(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             start = number + 1
 
 
-def tokenised(batch: Batch, known: Table) -> Sentences:
+def tokenised(batch: Batch, known: Table) -> Batch:
     """A word keeps its full stop if it is initials, or if the sample has it with one."""
     from nltk.tokenize import TweetTokenizer
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
@@ -54,13 +80,22 @@ def tokenised(batch: Batch, known: Table) -> Sentences:
     parameters = PunktParameters()
     parameters.abbrev_types = {word[:-1].lower() for word in short}
     splitter, pattern = PunktSentenceTokenizer(parameters), TweetTokenizer(match_phone_numbers=False).WORD_RE
-    sentences, lines = [], []
-    for line, paragraph in _paragraphs(batch.content.decode("utf-8-sig").split("\n")):
-        for sentence in splitter.tokenize(paragraph):
-            sentences.append([word for chunk in sentence.split() for word in _words(chunk, short, pattern)])
-            lines += [batch.first_line + line] * len(sentences[-1])
-    text = from_words(sentences)
-    return replace(text, files=Column([batch.file], text.files.codes), lines=np.array(lines, np.int64))
+    words, lines, starts, glued = list[str](), list[int](), list[int](), list[bool]()
+    for line, paragraph in _paragraphs(batch.handle.content.decode("utf-8-sig").split("\n")):
+        for start, end in splitter.span_tokenize(paragraph):
+            n_before = len(words)
+            for chunk in paragraph[start:end].split():
+                if own := _words(chunk, short, pattern):
+                    words += own
+                    glued += [True] * (len(own) - 1) + [False]
+            if len(words) > n_before:
+                glued[-1] = bool(paragraph[end : end + 1].strip())
+                starts.append(n_before)
+                lines += [batch.first_line + line] * (len(words) - n_before)
+    return _Tokenised(
+        batch.file, batch.fields, batch.first_line, np.array(lines, np.int64), np.array(starts, np.int64),
+        text=batch, words=intern(words), glued=np.array(glued, bool),
+    )  # fmt: skip
 
 
 def _words(chunk: str, short: set[str], pattern: re.Pattern[str]) -> list[str]:
@@ -75,20 +110,28 @@ def _words(chunk: str, short: set[str], pattern: re.Pattern[str]) -> list[str]:
     return [*whole[1], whole[2], *re.findall(r"\.+|.", whole[3])] if whole else pattern.findall(chunk)
 
 
-def sentences_of(batch: Batch, roles: Roles, known: Table, columns: Sequence[str], *, is_raw: bool) -> Sentences:
-    return tokenised(batch, known) if is_raw else from_batch(batch, roles, columns)
-
-
 def read_text(
-    paths: Iterable[PathLike], known: Table, columns: Sequence[str] = (), options: ReadOptions | None = None
-) -> Sentences:
-    """The words of some files in any format, tokenised where they need it."""
-    chosen = options or ReadOptions()
+    paths: Iterable[PathLike], tagset: Tagset, known: Table, columns: Sequence[str] = (),
+    options: ReadOptions | None = None, *, with_surface: bool = False,
+) -> Sentences:  # fmt: skip
+    """The words of some files in any format, tokenised where they need it. `with_surface` adds to the `extras` how
+    they were written."""
 
-    def plan(batch: Batch) -> tuple[Roles, bool]:
-        return choose_roles(batch, None, chosen), needs_tokenising(batch)
+    def plan(file: CorpusFile, roles: Roles) -> tuple[Roles, bool]:
+        return Roles(roles.word), needs_tokenising(file)
 
     def work(batch: Batch, planned: tuple[Roles, bool]) -> Sentences:
-        return sentences_of(batch, planned[0], known, columns, is_raw=planned[1])
+        roles, is_raw = planned
+        batch = tokenised(batch, known) if is_raw else batch
+        text = from_batch(batch, roles, columns)
+        if not with_surface:
+            return text
+        surface, blank = surface_of(batch), constant("", len(batch))
+        return replace(
+            text, extras=text.extras | {name: surface.get(name, blank).take(batch.text_rows()) for name in SURFACE}
+        )
 
-    return concatenated(list(values_of(scan(find_files(paths)[0], Job(chosen, plan, work), "Reading"))))
+    files = find_files(paths)
+    parts = list(values_of(scan(files, Job(options or ReadOptions(), tagset, plan, work, needs_tags=False), "Reading")))
+    files.announce()
+    return concatenated(parts)

@@ -6,108 +6,113 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from tagsetc.corpus.batch import UNTAGGED, Batch
-from tagsetc.corpus.columns import Column, Indices, paired
+from tagsetc.corpus.batch import Batch, Repeated
+from tagsetc.corpus.columns import Column, Indices, intern, overlaid, paired
+from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.places import Place
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.rewriting import repeat_keys
-from tagsetc.corpus.roles import NO_TAGS, Roles, choose_roles
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.layers import Layer
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.writing.repeats import repeat_keys
 from tagsetc.model.attributes import feature_values
 from tagsetc.model.notation import Notation
 from tagsetc.model.rules import ClosedClass
 from tagsetc.model.tagset import Tagset
-from tagsetc.validation.findings import Choice, Finding, Tally
-from tagsetc.validation.misfits import Misfit, misfit
+from tagsetc.validation.findings import Finding, Tally
+from tagsetc.validation.misfits import Misfit, better_column, misfit
+from tagsetc.validation.repairs import is_known_to_hold_tags, repaired, sure_repairs
 
 Found = Iterator[tuple[Indices, Column[Finding | None]]]
-Check = Callable[[Batch, "Plan"], Found]
+# Takes a batch, and its tags as they are after any repairs.
+Check = Callable[[Batch, Column[str], "Plan"], Found]
+
+_SHOWN_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What is asked of every file. `further` gives one more check for a file."""
+
+    tagset: Tagset
+    most_places: int
+    further: Callable[[CorpusFile, Roles], Check] | None = None
+    fix: bool = False
+    write: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
     """How one file is checked. With a `misfit`, its tags are so far off that they are only counted."""
 
-    tagset: Tagset
+    checks: Checks
     roles: Roles
-    most_places: int
-    misfit: Misfit | None = None
-    further: Check | None = None
+    layer: Layer
+    misfit: Misfit | None
+    further: Check | None
+    may_repair: bool
+    untagged: Finding
 
     @property
     def notation(self) -> Notation:
-        return self.tagset.notation(self.roles.notation or None)
+        return self.layer.notation
 
 
-def plan_checks(
-    tagset: Tagset,
-    options: ReadOptions,
-    most_places: int,
-    plan_further: Callable[[Batch, str], Check] | None,
-    batch: Batch,
-) -> Plan:
-    roles = choose_roles(batch, tagset, options)
+def plan_checks(checks: Checks, file: CorpusFile, roles: Roles) -> Plan:
+    assert roles.layer is not None and roles.fit is not None
+    tagset, untagged = checks.tagset, f"the token has no tag in the column {roles.tag}"
+    if not roles.fit.counts and (column := better_column(file, tagset, roles.fit)):
+        untagged += f"; the column {column} has tags of {tagset.name}, so try --column {column}"
     return Plan(
-        tagset,
+        checks,
         roles,
-        most_places,
-        misfit(batch, tagset, roles),
-        plan_further and plan_further(batch, roles.tag),
+        roles.layer,
+        misfit(file, tagset, roles),
+        checks.further and checks.further(file, roles),
+        checks.fix and is_known_to_hold_tags(tagset, roles),
+        Finding("untagged", message=untagged),
     )
 
 
 def check_batch(batch: Batch, plan: Plan) -> Tally:
-    roles, notation = plan.roles, plan.notation
-    tally = Tally(plan.most_places, len(batch))
-    for line, reason in batch.malformed:
-        tally.note(Finding("malformed-line", message=reason), [Place(batch.file, line)])
-    if not len(batch):
-        return tally
-    tally.choice = Choice(
-        batch.fields.format, roles.tag, roles.notation, roles.word * batch.fields.is_table, roles.rivals
-    )
-    if not roles.tag:
-        tally.note(Finding("untagged", message=NO_TAGS), [Place(batch.file, int(batch.lines[0]))], len(batch))
-        return tally
-    tags = batch.column(roles.tag)
+    checks, notation = plan.checks, plan.notation
+    tally = Tally(checks.most_places, len(batch))
+    for line, reason, text in batch.all_malformed(plan.roles.word):
+        tally.note(Finding("malformed-line", message=reason), [Place(batch.file, line, text=text[:_SHOWN_LENGTH])])
+    tags = plan.layer.read(batch)
     counts = tags.counts()
-    tally.tags.update({(notation.name, text): count for text, count in counts.items() if notation.read_set(text)})
-    if plan.misfit:
-        finding = Finding("wrong-spec", message=plan.misfit.message(), suggestions=plan.misfit.suggestions())
-        tally.note(finding, [Place(batch.file, int(batch.lines[0]))], len(batch) - tally.tags.total())
+    is_misfit = plan.misfit and sum(n for text, n in counts.items() if notation.read_set(text)) * 2 < len(batch)
+    if checks.fix:
+        rows, repairs = sure_repairs(checks.tagset, plan.layer, tags)
+        if is_misfit or not plan.may_repair:
+            tally.withholds_repairs = bool(len(rows)) and not is_misfit
+            rows, repairs = rows[:0], repairs.take(slice(0))
+        tally.repaired = repaired(batch, plan.layer, rows, repairs, keeps_content=checks.write)
+        tags = overlaid(tags, rows, repairs)
+        counts = tags.counts()
+    legal = set(filter(notation.read_set, counts))
+    tally.tags = {notation.name: legal}
+    if plan.misfit and is_misfit:
+        finding = Finding("wrong-spec", message=plan.misfit.message(), suggestions=plan.misfit.better_specs)
+        tally.note(finding, [Place(batch.file, int(batch.lines[0]))], len(batch) - sum(counts[text] for text in legal))
         return tally
-    checks = [_illegal] * (len(tally.tags) < len(counts)) + [_odd_words, _closed_classes, _repeats, _twins]
-    for check in filter(None, [*checks, plan.further]):
-        for rows, findings in check(batch, plan):
-            tally.note_rows(batch, roles.word, rows, findings)
+    illegal = _illegal if len(legal) < len(counts) else None
+    for check in filter(None, [illegal, _closed_classes, _repeats, _twins, plan.further]):
+        for rows, findings in check(batch, tags, plan):
+            tally.note_rows(batch, plan.roles.word, rows, findings)
     return tally
 
 
-def _illegal(batch: Batch, plan: Plan) -> Found:
-    tags, notation = batch.column(plan.roles.tag), plan.notation
-    untagged = Finding("untagged", message=f"the token has no tag in the column {plan.roles.tag}")
-    rows = tags.where(lambda text: not notation.read_set(text))
+def _rejected(text: str, plan: Plan) -> Finding:
+    return plan.untagged if text in UNTAGGED else Finding("illegal-tag", text, notation=plan.layer.notation_name)
+
+
+def _illegal(batch: Batch, tags: Column[str], plan: Plan) -> Found:
+    notation = plan.notation
+    findings = Column([None if notation.read_set(text) else _rejected(text, plan) for text in tags.values], tags.codes)
+    rows = findings.where(bool)
     if batch.is_virtual is not None:
         rows = rows[~(batch.is_virtual[rows] & tags.take(rows).array(UNTAGGED.__contains__, bool))]
-    wrong = [
-        None
-        if notation.read_set(text)
-        else untagged
-        if text in UNTAGGED
-        else Finding("illegal-tag", text, notation=notation.name)
-        for text in tags.values
-    ]
-    yield rows, Column(wrong, tags.codes[rows])
-
-
-def _odd_words(batch: Batch, plan: Plan) -> Found:
-    if batch.fields.is_spreadsheet:
-        yield np.arange(len(batch)), batch.column(plan.roles.word).map(_odd_word)
-
-
-def _odd_word(word: str) -> Finding | None:
-    if "\n" in word:
-        return Finding("malformed-line", message="the word runs over several lines; is a quote not doubled?")
-    return None if word else Finding("malformed-line", message="the row has no word")
+    yield rows, findings.take(rows)
 
 
 @lru_cache(maxsize=100_000)
@@ -117,9 +122,8 @@ def is_closed(rule: ClosedClass, notation: Notation, text: str) -> bool:
     return bool(tags) and all(notation.space.contains(rule.applies, tag) for tag in tags)
 
 
-def _closed_classes(batch: Batch, plan: Plan) -> Found:
-    tags = batch.column(plan.roles.tag)
-    for rule in plan.tagset.of_kind(ClosedClass):
+def _closed_classes(batch: Batch, tags: Column[str], plan: Plan) -> Found:
+    for rule in plan.checks.tagset.closed_classes:
         if name := plan.roles.word if rule.field == "word" else plan.roles.lemma:
             rows = tags.where(partial(is_closed, rule, plan.notation))
             yield rows, paired(tags.take(rows), batch.column(name, rows)).map(partial(_outside_class, rule))
@@ -133,49 +137,40 @@ def _outside_class(rule: ClosedClass, pair: tuple[str, str]) -> Finding | None:
     return Finding("closed-class", tag, message, rule=rule.name)
 
 
-def _repeats(batch: Batch, plan: Plan) -> Found:
-    if batch.has_numbered_fields or batch.fields.tags.get(plan.roles.tag) != 0:
-        return
-    if (repeated := batch.repeated(plan.roles.tag, _keys(plan.notation))) is not None:
-        findings = [_disagreement(plan.notation, stated) for stated in repeated.values]
+def _repeats(batch: Batch, tags: Column[str], plan: Plan) -> Found:
+    """A tag that is repaired is not legal as it stands, and so is passed over: its repeats are written anew."""
+    if len(plan.layer.fields) == 1 and (repeated := batch.repeated(plan.layer.fields[0], repeat_keys(plan.notation))):
+        findings = list(map(partial(_disagreement, plan.notation), repeated))
         if any(findings):
-            yield np.arange(len(batch)), Column(findings, repeated.codes)
-
-
-_keys = lru_cache(repeat_keys)
+            yield np.arange(len(batch)), intern(findings)
 
 
 @lru_cache(maxsize=100_000)
-def _disagreement(notation: Notation, stated: tuple[str | None, ...]) -> Finding | None:
-    text, head, *values = stated
-    tags = notation.read_set(text or "")
+def _disagreement(notation: Notation, repeated: Repeated) -> Finding | None:
+    text, names, values = repeated
+    tags = notation.read_set(text)
     if len(tags) != 1:
         return None
-    features, spelling = (
-        feature_values(tags[0]),
-        notation.layout(tags[0]).entries[notation.head(tags[0])].spelling,
-    )
-    wrong = [f"its head is given as '{head}'"] if head is not None and head.lower() != spelling.lower() else []
-    for (name, attribute), value in zip(notation.space.attributes.items(), values, strict=True):
-        # An attribute with a single value is a flag, which Alpino writes as `true`.
-        is_flag = len(attribute.values) == 1 and name in features
-        if value is not None and not is_flag and value != ",".join(features.get(name, ())):
-            actual = f"has {','.join(features[name])}" if name in features else f"has no {name}"
-            wrong.append(f"{name.lower()} is given as '{value}', but the tag {actual}")
-    return (
-        Finding("disagreement", text or "", f"{text} disagrees with the fields that repeat it: {'; '.join(wrong)}")
-        if wrong
-        else None
-    )
+    features, head = feature_values(tags[0]), notation.layout(tags[0]).entries[notation.head(tags[0])].spelling
+    attributes = {name.lower(): attribute for name, attribute in notation.space.attributes.items()}
+    wrong = []
+    for name, value in zip(map(str.lower, names), values, strict=True):
+        if name == "head":
+            if value.lower() != head.lower():
+                wrong.append(f"its head is given as '{value}'")
+        elif attribute := attributes.get(name):
+            own = ",".join(features.get(attribute.name, ()))
+            # An attribute with a single value is a flag, which Alpino writes as `true`.
+            if value != own and not (own and len(attribute.values) == 1):
+                wrong.append(f"{name} is given as '{value}', but the tag has {own or f'no {attribute.name}'}")
+    message = f"{text} disagrees with the fields that repeat it: {'; '.join(wrong)}"
+    return Finding("disagreement", text, message) if wrong else None
 
 
-def _twins(batch: Batch, plan: Plan) -> Found:
-    for name, notation in plan.roles.twins:
-        pairs = paired(batch.column(plan.roles.tag), batch.column(name))
-        yield (
-            np.arange(len(batch)),
-            pairs.map(partial(_unlike_twin, plan.notation, name, plan.tagset.notation(notation))),
-        )
+def _twins(batch: Batch, tags: Column[str], plan: Plan) -> Found:
+    for twin in plan.roles.twins:
+        judge = partial(_unlike_twin, plan.notation, str(twin), twin.notation)
+        yield np.arange(len(batch)), paired(tags, twin.read(batch)).map(judge)
 
 
 def _unlike_twin(own: Notation, name: str, other: Notation, pair: tuple[str, str]) -> Finding | None:

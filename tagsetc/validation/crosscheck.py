@@ -7,10 +7,13 @@ from functools import lru_cache, partial
 import numpy as np
 
 from tagsetc.compiler.layers import MAPPING_SUFFIX
-from tagsetc.corpus.batch import UNTAGGED, Batch
+from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, paired
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.roles import ColumnError, choose_roles
+from tagsetc.corpus.errors import ColumnError
+from tagsetc.corpus.fields import UNTAGGED
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.layers import Layer
+from tagsetc.corpus.reading.roles import Roles, choose_roles
 from tagsetc.mapping.declared import load_mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped
@@ -18,7 +21,7 @@ from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.validation.checks import Check, Found, Plan
 from tagsetc.validation.findings import Finding
 from tagsetc.wording import listing
@@ -31,30 +34,30 @@ def route_against(tagset: Tagset, against: PathLike | Tagset) -> Route:
     return find_route(tagset, against)
 
 
-def plan_cross_check(route: Route, batch: Batch, own: str) -> Check:
-    fields = replace(batch.fields, tags={name: rank for name, rank in batch.fields.tags.items() if name != own})
-    roles = choose_roles(replace(batch, fields=fields), route.target, ReadOptions())
-    if len(batch) and (not roles.tag or roles.fit < 0.2):
-        raise ColumnError(batch.file, 0, f"no other column has tags of {route.target.name} to check against")
-    return partial(_cross_check, route, roles.tag, roles.notation)
+def plan_cross_check(route: Route, file: CorpusFile, own: Roles) -> Check:
+    options = replace(file.options, column="", notation="")
+    taken = (*(own.layer.fields if own.layer else ()), *map(str, own.twins))
+    other = choose_roles(file, route.target, options, needs_tags=False, taken=taken)
+    if not (other.layer and other.fit and other.fit.counts and (other.is_named or other.holds_tags)):
+        raise ColumnError(file.name, 0, f"no other column has tags of {route.target.name} to check against")
+    return partial(_cross_check, route, other.layer)
 
 
-def _cross_check(route: Route, name: str, notation: str, batch: Batch, plan: Plan) -> Found:
-    roles, tags = plan.roles, batch.column(plan.roles.tag)
+def _cross_check(route: Route, layer: Layer, batch: Batch, tags: Column[str], plan: Plan) -> Found:
+    roles = plan.roles
     lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
     candidates = mapped(route, plan.notation, tags, partial(batch.column, roles.word), lemmas)
-    triples = paired(paired(tags, candidates), batch.column(name))
-    judge = partial(_mismatch, route, route.target.notation(notation), name)
-    rows = np.arange(len(batch))
+    triples = paired(paired(tags, candidates), layer.read(batch))
+    judge = partial(_mismatch, route, layer.notation, str(layer))
     findings = [judge(own, found, other) for (own, found), other in triples.values]
-    yield rows, Column(findings, triples.codes)
+    yield np.arange(len(batch)), Column(findings, triples.codes)
 
 
 @lru_cache(maxsize=100_000)
 def _mismatch(
     route: Route, notation: Notation, name: str, own: str, candidates: tuple[Tag, ...], other: str
 ) -> Finding | None:
-    if not candidates or other in UNTAGGED:
+    if other in UNTAGGED:
         return None
     stated = notation.read_set(other)
     if not stated:
@@ -62,7 +65,9 @@ def _mismatch(
         return Finding(
             "illegal-tag", other, f"{other}, in the column {name}, is not a tag of {route.target.name}: {why}"
         )
-    if any(tuple(feature for feature in tag if feature[0] in route.given) in candidates for tag in stated):
+    if not candidates or any(
+        tuple(feature for feature in tag if feature[0] in route.given) in candidates for tag in stated
+    ):
         return None
     expected = tuple(map(notation.write, candidates[:3]))
     return Finding("mismatch", own, f"{own} goes with {listing(expected, 'or')}, but the column {name} has {other}")

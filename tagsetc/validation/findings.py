@@ -1,19 +1,22 @@
 """What validation finds: problems, grouped, each with its count and its first places."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagsetc import limits
+from tagsetc.compiler.catalogue import specs_with
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.places import Place, first_rows, places_of
+from tagsetc.corpus.reading.folders import Reading
 from tagsetc.model.diagnosis import Diagnosis, diagnose
 from tagsetc.model.tagset import Tagset
+from tagsetc.validation.coverage import Coverage
+from tagsetc.validation.repairs import Repair, Repaired
 from tagsetc.wording import counted
 
 
@@ -28,29 +31,21 @@ class Finding(NamedTuple):
     rule: str = ""
 
 
-class Choice(NamedTuple):
-    """How a file was read. Only a table has a `word_column`, and `unread_columns` that have tags too."""
-
-    format: str
-    column: str
-    notation: str
-    word_column: str = ""
-    unread_columns: tuple[str, ...] = ()
-
-
 @dataclass
 class Tally:
-    """What some batches gave. `tags` counts the legal ones by notation and spelling."""
+    """What some batches gave. `tags` has the legal ones of each notation. A batch `withholds_repairs` if
+    its field may not have tags at all."""
 
     most_places: int
     n_tokens: int = 0
-    tags: Counter[tuple[str, str]] = field(default_factory=Counter)
-    counts: Counter[Finding] = field(default_factory=Counter)
+    tags: dict[str, set[str]] = field(default_factory=dict)
+    counts: dict[Finding, int] = field(default_factory=dict)
     places: dict[Finding, list[Place]] = field(default_factory=dict)
-    choice: Choice | None = None
+    repaired: Repaired | None = None
+    withholds_repairs: bool = False
 
     def note(self, finding: Finding, places: Sequence[Place], count: int = 1) -> None:
-        self.counts[finding] += count
+        self.counts[finding] = self.counts.get(finding, 0) + count
         known = self.places.setdefault(finding, [])
         known += places[: self.most_places - len(known)]
 
@@ -68,7 +63,8 @@ class Tally:
 
     def absorb(self, other: "Tally") -> None:
         self.n_tokens += other.n_tokens
-        self.tags.update(other.tags)
+        for notation, tags in other.tags.items():
+            self.tags.setdefault(notation, set()).update(tags)
         for finding, count in other.counts.items():
             self.note(finding, other.places[finding], count)
 
@@ -94,9 +90,14 @@ class Problem:
     def severity(self) -> str:
         return "warning" if self.code == "suspect" else "error"
 
+    @property
+    def stops_the_work(self) -> bool:
+        """Whether a file is not there or needs an option, which is no fault of the corpus."""
+        return self.code in ("inaccessible", "unclear-column", "unknown-format")
+
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        if self.code != "illegal-tag":
+        if self.finding.message:
             return Diagnosis((), self.finding.suggestions)
         return diagnose(self.tagset, self.tag, self.tagset.notation(self.finding.notation))
 
@@ -131,6 +132,7 @@ class Problem:
                     "line": at.line,
                     "word": at.word,
                     "sentence": at.sentence,
+                    "token": at.token,
                     "context": at.context,
                 }
                 for at in self.locations
@@ -140,23 +142,44 @@ class Problem:
 
 @dataclass(frozen=True)
 class Report:
-    """The result of `validate`. `problems` has the worst first, and `choices` counts the files read each way."""
+    """The result of `validate`. `problems` has the worst first, `choices` counts the files read each way, and
+    `passed_over` has the reason for each file in a folder that is no corpus.
+
+    `repairs` is None unless they were asked for. Then the problems are those that remain after them.
+    """
 
     tagset: Tagset = field(repr=False)
     tokens: int
     problems: Sequence[Problem]
-    choices: Counter[Choice]
-    skipped: Sequence[str]
-    tags: Counter[tuple[str, str]] = field(repr=False)
+    choices: Counter[Reading]
+    passed_over: Mapping[str, str]
+    tags: Mapping[str, set[str]] = field(repr=False)
+    repairs: Sequence[Repair] | None = None
+    are_repairs_made: bool = False
+
+    @property
+    def skipped(self) -> list[str]:
+        return list(self.passed_over)
+
+    @property
+    def n_repaired(self) -> int:
+        return sum(repair.n_repaired for repair in self.repairs or ())
 
     @property
     def is_valid(self) -> bool:
-        return all(problem.severity != "error" for problem in self.problems)
+        """Whether the files, as they are now, have no errors."""
+        awaits_repairs = self.n_repaired > 0 and not self.are_repairs_made
+        return not awaits_repairs and all(problem.severity != "error" for problem in self.problems)
 
     @property
     def could_not_run(self) -> bool:
-        """Whether a file is not there or needs an option, which is no fault of the corpus."""
-        return any(problem.code in ("inaccessible", "unclear-column") for problem in self.problems)
+        return any(problem.stops_the_work for problem in self.problems)
+
+    @cached_property
+    def accepting_specs(self) -> list[str]:
+        """The bundled specs that have every tag that was rejected."""
+        rejected = [one.tag for one in self.problems if one.code == "illegal-tag" and one.finding.notation]
+        return [name for name in specs_with(rejected) if name != self.tagset.name] if rejected else []
 
     def summary(self) -> str:
         errors = [problem for problem in self.problems if problem.severity == "error"]
@@ -164,27 +187,37 @@ class Report:
         warnings = f", and {counted(n, 'suspect')}" if (n := len(self.problems) - len(errors)) else ""
         return (
             f"{counted(self.tokens, 'token')} checked against {self.tagset.name}: "
-            f"{found if errors else 'no problems'}{warnings}."
+            f"{found if errors else 'no other problems' if self.n_repaired else 'no problems'}{warnings}."
         )
 
     @cached_property
     def used(self) -> frozenset[tuple[tuple[str, str], ...]]:
-        return frozenset(tag for notation, text in self.tags for tag in self.tagset.notation(notation).read_set(text))
+        read = (self.tagset.notation(name).read_set(text) for name, texts in self.tags.items() for text in texts)
+        return frozenset(tag for tags in read for tag in tags)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        notation = self.tagset.notation(next((reading.notation for reading in self.choices), None) or None)
+        return Coverage(self.tagset, notation, self.used)
 
     def unused(self) -> list[str] | None:
         """The legal tags that no token has, or None if the tagset is too large to list."""
-        if self.tagset.size > limits.BUILT_TAGS:
-            return None
-        notation = self.tagset.notation(next((choice.notation for choice in self.choices), None) or None)
-        return [notation.write(tag) for tag in self.tagset.tags() if tag not in self.used]
+        return self.coverage.unused_tags()
 
     def as_json(self) -> dict[str, Any]:
-        return {
+        report = {
             "spec": self.tagset.name,
             "valid": self.is_valid,
             "tokens": self.tokens,
-            "read": [{**choice._asdict(), "files": n_files} for choice, n_files in self.choices.items()],
-            "skipped": list(self.skipped),
+            "read": [{**reading._asdict(), "files": n_files} for reading, n_files in self.choices.items()],
+            "skipped": self.skipped,
             "problems": [problem.as_json() for problem in self.problems],
-            "coverage": {"legal": self.tagset.size, "used": len(self.used), "unused": self.unused()},
+            "accepted_by": self.accepting_specs,
+            "coverage": self.coverage.as_json(),
         }
+        if self.repairs is not None:
+            report["repairs"] = [
+                {"file": one.file, "count": one.n_repaired, "written": self.are_repairs_made, "diff": one.diff}
+                for one in self.repairs
+            ]
+        return report

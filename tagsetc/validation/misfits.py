@@ -1,22 +1,21 @@
 """Notices that most tags fail, and looks for the spec or column that was meant."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from tagsetc.compiler.driver import load
-from tagsetc.compiler.layers import bundled_specs
-from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.roles import Roles, n_legal, sample_of
+from tagsetc.compiler.catalogue import fitting_specs
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.layers import Layer
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.reading.samples import Fit, first_tokens
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import listing
 
 # A handful of tokens is quicker to read than a guess about them.
 _FEWEST_TAGS = 10
-_MANY_TAGS = 300
 _DIAGNOSED = 60
 
-_bundled = cache(load)
 _diagnose = lru_cache(maxsize=10_000)(diagnose)
 
 
@@ -38,36 +37,32 @@ class Misfit:
             return f"{start} They fit the bundled spec {listing(self.better_specs, 'or')}"
         return f"{start} No bundled spec fits; choose a column with --column, or draft a spec with 'tagsetc infer'"
 
-    def suggestions(self) -> tuple[str, ...]:
-        return self.better_specs
 
-
-def misfit(batch: Batch, tagset: Tagset, roles: Roles) -> Misfit | None:
-    if roles.fit >= 0.5 or (total := sum((sample := sample_of(batch, roles.tag)).values())) < _FEWEST_TAGS:
+def misfit(file: CorpusFile, tagset: Tagset, roles: Roles) -> Misfit | None:
+    """None where the tags are mostly legal, or mostly near to legal ones."""
+    fit = roles.fit
+    if fit is None or fit.holds_tags or sum(fit.counts.values()) < _FEWEST_TAGS:
         return None
-    notation = tagset.notation(roles.notation)
-    failing = sorted((text for text in sample if not notation.read_set(text)), key=lambda text: -sample[text])[
-        :_DIAGNOSED
-    ]
-    diagnoses = {text: _diagnose(tagset, text, notation) for text in failing}
-    n_diagnosed = sum(sample[text] for text in failing)
-    n_repairable = sum(sample[text] for text, diagnosis in diagnoses.items() if diagnosis.repair)
-    n_foreign = sum(sample[text] for text, diagnosis in diagnoses.items() if not diagnosis.suggestions)
+    failing = sorted(fit.counts.keys() - fit.legal, key=lambda text: (-fit.counts[text], text))[:_DIAGNOSED]
+    diagnoses = {text: _diagnose(tagset, text, fit.layer.notation) for text in failing}
+    n_diagnosed = sum(fit.counts[text] for text in failing)
+    n_repairable = sum(fit.counts[text] for text, diagnosis in diagnoses.items() if diagnosis.repair)
+    n_foreign = sum(fit.counts[text] for text, diagnosis in diagnoses.items() if not diagnosis.suggestions)
     if n_repairable * 2 > n_diagnosed:
         return None
-    others = [name for name in batch.fields.tags if name != roles.tag]
-    column = next((name for name in others if _fit(sample_of(batch, name), tagset) > 0.8), "")
-    specs = fitting_specs(sample)
-    is_plain = specs or column or n_foreign * 4 > n_diagnosed or total >= _MANY_TAGS
-    return Misfit(tagset.name, roles.tag, specs, column) if is_plain else None
+    specs = fitting_specs(fit.counts)
+    if not specs and n_foreign * 4 <= n_diagnosed:
+        return None
+    return Misfit(tagset.name, roles.tag, specs, better_column(file, tagset, fit))
 
 
-def fitting_specs(sample: dict[str, int]) -> tuple[str, ...]:
-    """The bundled specs that most of some tags are legal in, and no other has more of; the largest first."""
-    fits = {name: _fit(sample, _bundled(name)) for name in bundled_specs()}
-    best = max(0.8, *fits.values())
-    return tuple(sorted((name for name, fit in fits.items() if fit == best), key=lambda name: -_bundled(name).size))
-
-
-def _fit(sample: dict[str, int], tagset: Tagset) -> float:
-    return max(n_legal(sample, notation) for notation in tagset.corpus_notations) / max(1, sum(sample.values()))
+def better_column(file: CorpusFile, tagset: Tagset, fit: Fit) -> str:
+    sample, batch = first_tokens(file), file.first_batch()
+    places = [*(batch.fields.spanning_tags or ()), *((name,) for name in batch.filled_fields())]
+    layers = (
+        Layer(place, tagset, notation.name)
+        for place in places
+        for notation in tagset.corpus_notations
+        if place != fit.layer.fields and (len(place) == 1 or notation.spans_fields)
+    )
+    return next((str(layer) for layer in layers if sample.fit(layer).holds_tags), "")

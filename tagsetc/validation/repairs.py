@@ -1,23 +1,26 @@
 """Repairs the tags that have a single sure answer, and changes no other byte."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import groupby
-from operator import itemgetter
+from typing import NamedTuple
 
-from tagsetc.compiler.driver import load
-from tagsetc.corpus.batch import UNTAGGED, Batch, Change
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.rewriting import corpus_writer, repeats_in
-from tagsetc.corpus.scanning import Job, Result, scan
-from tagsetc.corpus.streams import STANDARD_INPUT, find_files
+import numpy as np
+
+from tagsetc.corpus.batch import Batch
+from tagsetc.corpus.columns import Column, Indices
+from tagsetc.corpus.fields import UNTAGGED
+from tagsetc.corpus.reading.folders import Reading
+from tagsetc.corpus.reading.layers import Layer
+from tagsetc.corpus.reading.roles import Roles
+from tagsetc.corpus.writing.outputs import corpus_writer
+from tagsetc.corpus.writing.repeats import repeats_in
+from tagsetc.corpus.writing.retagging import Written
 from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
-from tagsetc.validation.checks import Plan, plan_checks
+from tagsetc.output import Output
 
 
 @dataclass(frozen=True)
@@ -31,84 +34,101 @@ class Repair:
     error: ReadError | None = None
 
 
-@dataclass(frozen=True)
-class _Repaired:
-    content: bytes
-    n_repaired: int
-    n_left: int
-    hunks: str
+class Repaired(NamedTuple):
+    """One batch. `content` is only kept if it is to be written."""
 
-
-class _UnchangedError(Exception):
-    """Abandons the draft of a file that needs no repair."""
-
-
-def fix(
-    spec: PathLike | Tagset,
-    paths: Iterable[PathLike],
-    options: ReadOptions | None = None,
-    *,
-    write: bool = False,
-) -> Iterator[Repair]:
-    """For each file, the repairs of order, spacing, letter case and notation. With `write` they are made."""
-    tagset, options, files = load(spec), options or ReadOptions(), find_files(paths)[0]
-    if write and STANDARD_INPUT in files:
-        raise TagsetcError("--write changes files, and standard input is none")
-    job = Job(options, partial(plan_checks, tagset, options, 0, None), _repaired)
-    for file, results in groupby(scan(files, job, "Repairing"), itemgetter(0)):
-        try:
-            yield _repair_file(file, results, write=write)
-        except ReadError as error:
-            yield Repair(file, 0, 1, "", error)
-
-
-def _repair_file(file: str, results: Iterable[Result[_Repaired]], *, write: bool) -> Repair:
-    n_repaired, n_left, hunks = 0, 0, []
-    with suppress(_UnchangedError), ExitStack() as stack:
-        writer = stack.enter_context(corpus_writer(file)) if write else None
-        for _, encoding, value in results:
-            if isinstance(value, ReadError):
-                raise value
-            n_repaired, n_left = n_repaired + value.n_repaired, n_left + value.n_left
-            hunks.append(value.hunks)
-            if writer:
-                writer(value.content, encoding)
-        if not n_repaired:
-            raise _UnchangedError
-    return Repair(file, n_repaired, n_left, f"--- {file}\n+++ {file}\n{''.join(hunks)}" * bool(n_repaired))
+    n_tags: int = 0
+    hunks: str = ""
+    content: bytes = b""
 
 
 @lru_cache(maxsize=100_000)
-def _repair(tagset: Tagset, notation: str, text: str) -> str:
-    return "" if text in UNTAGGED else diagnose(tagset, text, tagset.notation(notation)).repair or ""
+def _repair(tagset: Tagset, notation_name: str, text: str) -> str:
+    notation = tagset.notation(notation_name)
+    return "" if text in UNTAGGED or notation.read_set(text) else diagnose(tagset, text, notation).repair or ""
 
 
-def _repaired(batch: Batch, plan: Plan) -> _Repaired:
-    if not plan.roles.tag or plan.misfit:
-        return _Repaired(batch.content, 0, len(batch), "")
-    tags, notation = batch.column(plan.roles.tag), plan.notation
-    wrong = tags.where(lambda text: not notation.read_set(text))
-    repairs = tags.take(wrong).map(
-        lambda text: "" if notation.read_set(text) else _repair(plan.tagset, notation.name, text)
-    )
-    sure = repairs.where(bool)
-    content = batch.rewritten([Change(plan.roles.tag, wrong[sure], repairs.take(sure), repeats_in(notation))])
-    hunks = "".join(_hunks(batch.content, content, batch.first_line)) if len(sure) else ""
-    return _Repaired(content, len(sure), len(wrong) - len(sure) + len(batch.malformed), hunks)
+def is_known_to_hold_tags(tagset: Tagset, roles: Roles) -> bool:
+    """A word such as `in` is one repair away from a tag, so only a repair of more than letters shows anything."""
+    if roles.is_named or roles.holds_tags or roles.fit is None:
+        return roles.layer is not None
+    counts = roles.fit.counts
+    n_near = sum(n for text, n in counts.items() if not text.isalnum() and _repair(tagset, roles.notation, text))
+    return (roles.fit.n_legal + n_near) * 2 > sum(counts.values())
+
+
+def sure_repairs(tagset: Tagset, layer: Layer, tags: Column[str]) -> tuple[Indices, Column[str]]:
+    """The rows that can be repaired, and their new tags."""
+    repairs = tags.map(partial(_repair, tagset, layer.notation_name))
+    rows = repairs.where(bool)
+    return rows, repairs.take(rows)
+
+
+def repaired(batch: Batch, layer: Layer, rows: Indices, tags: Column[str], *, keeps_content: bool) -> Repaired:
+    handle = batch.handle
+    if not len(rows):
+        return Repaired(content=handle.content if keeps_content else b"")
+    content = handle.edited(layer.changes(batch, rows, tags, repeats_in(layer.notation), is_repair=True))
+    hunks = "".join(_hunks(handle.content, content, batch.first_line))
+    return Repaired(len(rows), hunks, content if keeps_content else b"")
 
 
 def _hunks(old: bytes, new: bytes, first_line: int) -> Iterator[str]:
-    before, after = (data.decode(errors="replace").split("\n") for data in (old, new))
-    if len(before) != len(after):
+    before, after = old.split(b"\n"), new.split(b"\n")
+    if len(before) == len(after):
+        changed = np.flatnonzero(np.fromiter(map(bytes.__ne__, before, after), bool, len(before))).tolist()
+        edits = [(at, at + 1, at, at + 1) for at in changed]
+    else:
         from difflib import SequenceMatcher
 
         edits = [edit[1:] for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"]
-    else:
-        edits = [
-            (at, at + 1, at, at + 1) for at, pair in enumerate(zip(before, after, strict=True)) if pair[0] != pair[1]
-        ]
     for start, end, new_start, new_end in edits:
         yield f"@@ -{first_line + start},{end - start} +{first_line + new_start},{new_end - new_start} @@\n"
         for sign, lines, rows in (("-", before, range(start, end)), ("+", after, range(new_start, new_end))):
             for row in rows:
-                yield f"{sign}{lines[row]}\n" + "\\ No newline at end of file\n" * (row == len(lines) - 1)
+                yield f"{sign}{lines[row].decode(errors='replace')}\n"
+                if row == len(lines) - 1:
+                    yield "\\ No newline at end of file\n"
+
+
+class _UnchangedError(Exception):
+    """Abandons the draft of a file."""
+
+
+class Rewriter:
+    """Takes the repaired batches of one file. With `write`, the file is replaced if it was read whole and needs it."""
+
+    def __init__(self, file: str, *, write: bool) -> None:
+        self.file, self.write = file, write
+        self.n_repaired, self.hunks = 0, list[str]()
+        self.refusal = ""
+        self._stack = ExitStack()
+        self._held: list[bytes] = []
+        self._writer: Callable[[Written], None] | None = None
+
+    def add(self, batch: Repaired, reading: Reading) -> None:
+        self.n_repaired += batch.n_tags
+        self.hunks.append(batch.hunks)
+        if not self.write or self.refusal:
+            return
+        self._held.append(batch.content)
+        # Most files are one batch and need nothing, so they get no draft.
+        if self._writer is None and (self.n_repaired or len(self._held) > 1):
+            try:
+                self._writer = self._stack.enter_context(corpus_writer(Output(self.file, force=True), reading))
+            except (TagsetcError, OSError) as error:
+                self.refusal = getattr(error, "strerror", "") or str(error).removeprefix(f"{self.file} ")
+                return
+        while self._writer and self._held:
+            self._writer(Written(self._held.pop(0)))
+
+    def finish(self) -> str:
+        """Replaces the file, and gives the diff."""
+        if not self.n_repaired:
+            self.abandon()
+            return ""
+        self._stack.close()
+        return f"--- {self.file}\n+++ {self.file}\n{''.join(self.hunks)}"
+
+    def abandon(self) -> None:
+        self._stack.__exit__(_UnchangedError, _UnchangedError(), None)

@@ -1,7 +1,9 @@
 """A report as text, JSON, HTML or GitHub annotations. Whatever a corpus holds stays text in each."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
 
 from tagsetc.validation.findings import Problem, Report
 from tagsetc.wording import counted, listing, printable
@@ -10,54 +12,68 @@ SHOWN_PROBLEMS = 100
 
 
 def render_report(report: Report, style: str = "text", *, coverage: bool = False, everything: bool = False) -> str:
-    """In text, `coverage` lists the unused tags, and `everything` goes on past the first hundred problems."""
+    """In text, `coverage` lists what no token has, and `everything` goes on past the first hundred problems."""
     if style == "json":
-        return json.dumps(report.as_json(), ensure_ascii=False, indent=1) + "\n"
+        return _json(report.as_json())
     if style == "html":
         from tagsetc.pages import render
 
-        return render(
-            "report.html",
-            report=report,
-            summary=report.summary(),
-            notes=_notes(report),
-            unused=report.unused(),
-        )
+        read = [reading.sentence(counted(n_files, "file")) for reading, n_files in report.choices.items()]
+        passed = [f"Passed over {file}: {reason}." for file, reason in report.passed_over.items()]
+        notes = [*read, *passed, *_notes(report), *_repairs(report, report.problems)]
+        return render("report.html", report=report, summary=report.summary(), notes=notes)
     if style == "github":
-        return "".join(f"{line}\n" for problem in report.problems for line in _annotations(problem))
+        # GitHub shows only the first ten, so every problem has its turn before any has a second.
+        rounds = zip_longest(*map(_annotations, report.problems))
+        return "".join(f"{line}\n" for lines in rounds for line in lines if line)
     shown = report.problems[: None if everything else SHOWN_PROBLEMS]
     lines = [line for problem in shown for line in _problem_lines(problem)]
     if n_hidden := len(report.problems) - len(shown):
         lines += [f"{counted(n_hidden, 'more problem')} follow; --all shows them.", ""]
-    if coverage and (unused := report.unused()) is not None:
-        lines += [
-            f"{counted(len(unused), 'legal tag')} that no token has:",
-            *(f"  {tag}" for tag in unused),
-            "",
-        ]
-    lines += [*_notes(report), report.summary()]
-    if n_sure := sum(problem.count for problem in shown if problem.diagnosis.repair):
-        lines.append(f"--fix can repair {counted(n_sure, 'tag')}.")
+    for heading, items in report.coverage.lists().items() if coverage else ():
+        lines += [f"{heading}:", *(f"  {item}" for item in items), ""]
+    lines += [*_notes(report), report.summary(), *_repairs(report, shown)]
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
+def _json(report: dict[str, Any]) -> str:
+    """Each problem has a line of its own, which reads better than an indented tree and is written far sooner."""
+    dump = json.JSONEncoder(ensure_ascii=False).encode
+    members = []
+    for key, value in report.items():
+        is_table = isinstance(value, list) and value and isinstance(value[0], dict)
+        text = "[\n  " + ",\n  ".join(map(dump, value)) + "\n ]" if is_table else dump(value)
+        members.append(f' "{key}": {text}')
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
 def _notes(report: Report) -> list[str]:
-    notes = []
-    for choice, n_files in report.choices.items():
-        words = f"words in the column {choice.word_column} and " * bool(choice.word_column)
-        where = f", with {words}tags in the column {choice.column}, in the notation '{choice.notation}'"
-        notes.append(f"Read {counted(n_files, 'file')} as {choice.format}{where * bool(choice.column)}.")
-        notes += [
-            f"The column {name} has such tags too; check it with --column {name}." for name in choice.unread_columns
-        ]
+    unread = dict.fromkeys(name for reading in report.choices for name in reading.unread_columns)
+    notes = [f"The column {name} has such tags too; check it with --column {name}." for name in unread]
     first_lines = [one for one in report.problems if one.code == "illegal-tag" and one.locations[0].line == 1]
     if any(one.tag.isalpha() for one in first_lines) and any(one.column.isdigit() for one in report.choices):
         notes.append("If line 1 is a header, give the name of its tag column with --column.")
-    if report.skipped:
-        notes.append(f"Left out, since their names are not those of a corpus: {listing(report.skipped, most=5)}.")
+    if specs := report.accepting_specs:
+        notes.append(f"Every rejected tag is legal in the bundled spec {listing(specs, 'and in', most=3)}.")
     if report.used:
-        notes.append(f"The tokens use {len(report.used):,} of the {counted(report.tagset.size, 'legal tag')}.")
+        notes.append(report.coverage.sentence())
     return notes
+
+
+def _repairs(report: Report, shown: Sequence[Problem]) -> list[str]:
+    if report.repairs is not None:
+        return [repairs_sentence(report)]
+    n_sure = sum(problem.count for problem in shown if problem.diagnosis.repair)
+    if not n_sure:
+        return []
+    return [
+        f"--fix can repair {counted(n_sure, 'tag')}{' of those shown' if len(shown) < len(report.problems) else ''}."
+    ]
+
+
+def repairs_sentence(report: Report) -> str:
+    tags = counted(report.n_repaired, "tag")
+    return f"Repaired {tags}." if report.are_repairs_made or not report.n_repaired else f"--write would repair {tags}."
 
 
 def _advice(problem: Problem) -> str:
@@ -67,11 +83,14 @@ def _advice(problem: Problem) -> str:
 
 
 def _problem_lines(problem: Problem) -> Iterator[str]:
-    yield f"{problem.severity} [{problem.code}] ({problem.count:,}×): {problem.message}"
+    first, *others = problem.message.split("\n") if problem.stops_the_work else [problem.message]
+    yield f"{problem.severity} [{problem.code}] ({problem.count:,}×): {first}"
+    yield from others
     if advice := _advice(problem):
         yield f"  {advice}"
     for place in problem.locations:
-        yield f"  {place}{f': {place.context}' * bool(place.context)}{f'  ({place.sentence})' * bool(place.sentence)}"
+        context, ids = f": {place.context}" if place.context else "", f"  ({place.ids})" if place.ids else ""
+        yield f"  {place}{context}{ids}"
     if problem.count > len(problem.locations) and problem.code != "wrong-spec":
         yield f"  and {problem.count - len(problem.locations):,} more"
     yield ""
@@ -83,5 +102,5 @@ def _annotations(problem: Problem) -> Iterator[str]:
 
     for place in problem.locations:
         file = data(place.file).replace(":", "%3A").replace(",", "%2C")
-        message = "; ".join(filter(None, [problem.message, _advice(problem), place.context]))
+        message = "; ".join(filter(None, [problem.message, _advice(problem), place.context, place.ids]))
         yield f"::{problem.severity} file={file},line={place.line or 1},title={problem.code}::{data(message)}"

@@ -1,31 +1,31 @@
-"""Validates files and folders."""
+"""Validates files and folders, and repairs them on the way if asked."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
+from tagsetc import progress
 from tagsetc.compiler.driver import load
+from tagsetc.corpus.errors import AccessError
 from tagsetc.corpus.places import Place
-from tagsetc.corpus.reader import ReadOptions
-from tagsetc.corpus.roles import ColumnError
-from tagsetc.corpus.scanning import Job, scan
-from tagsetc.corpus.streams import STANDARD_INPUT, AccessError, find_files
+from tagsetc.corpus.reading.folders import Files, find_files
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.scanning import Job, Result, scan
 from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
-from tagsetc.validation.checks import check_batch, plan_checks
-from tagsetc.validation.findings import Choice, Finding, Problem, Report, Tally
+from tagsetc.paths import STANDARD_STREAM, PathLike
+from tagsetc.validation.checks import Checks, check_batch, plan_checks
+from tagsetc.validation.findings import Finding, Problem, Report, Tally
+from tagsetc.validation.repairs import Repair, Rewriter
 
 # What hides other problems comes first.
 _RANKS = {
-    "inaccessible": 0,
-    "unreadable": 0,
-    "unclear-column": 0,
-    "empty": 0,
+    **dict.fromkeys(["inaccessible", "unreadable", "unknown-format", "unclear-column", "empty"], 0),
     "wrong-spec": 1,
     "malformed-line": 2,
-    "suspect": 4,
 }
 
 
@@ -36,6 +36,8 @@ def validate(
     *,
     against: PathLike | Tagset | None = None,
     suspects: bool = False,
+    fix: bool = False,
+    write: bool = False,
     most_places: int = 10,
     executor: Executor | None = None,
 ) -> Report:
@@ -43,39 +45,89 @@ def validate(
 
     `against` is a second spec, or a mapping to one, whose tags the files also have and must agree with.
     `suspects` adds warnings about legal tags that are probably wrong, and keeps the corpus in memory for that.
+    With `fix`, the report has the `repairs` of order, spacing, letter case and notation, and the problems that remain
+    after them. `write` makes them.
     """
-    tagset, options = load(spec), options or ReadOptions()
-    files, skipped = find_files(paths)
-    if suspects and STANDARD_INPUT in files:
+    tagset, options, files = load(spec), options or ReadOptions(), find_files(paths)
+    if suspects and STANDARD_STREAM in files.sizes:
         raise TagsetcError("--suspects reads the corpus twice, so it needs files and not standard input")
     further = None
     if against is not None:
         from tagsetc.validation.crosscheck import plan_cross_check, route_against
 
         further = partial(plan_cross_check, route_against(tagset, against))
-    job = Job(options, partial(plan_checks, tagset, options, most_places, further), check_batch)
-    total, choices, failed = Tally(most_places), dict[str, Choice](), set[str]()
-    for file, _, value in scan(files, job, "Validating", executor):
-        if isinstance(value, ReadError):
-            code = {ColumnError: "unclear-column", AccessError: "inaccessible"}.get(type(value), "unreadable")
-            total.note(Finding(code, message=value.reason), [Place(file, value.line)])
-            failed.add(file)
-            continue
-        total.absorb(value)
-        if value.choice:
-            choices[file] = value.choice
-    for file in (file for file in files if file not in choices and file not in failed):
-        total.note(Finding("empty", message="the file has no tokens"), [Place(file, 0)])
+    total = Tally(most_places)
+    outcomes = list(_checked(files, options, Checks(tagset, most_places, further, fix, write), total, executor))
     order = sorted(total.counts, key=lambda finding: (_RANKS.get(finding.code, 3), -total.counts[finding]))
     problems = [Problem(tagset, finding, total.counts[finding], total.places[finding]) for finding in order]
     if suspects:
-        problems += _suspects(tagset, [file for file in choices if file not in failed], options, most_places)
-    return Report(tagset, total.n_tokens, problems, Counter(choices.values()), skipped, total.tags)
+        problems += _suspects(tagset, [one.file for one in outcomes if not one.error], options, most_places)
+    repairs = [one for one in outcomes if one.n_repaired]
+    readings = Counter(files.readings.values())
+    return Report(
+        tagset, total.n_tokens, problems, readings, files.passed_over, total.tags, repairs if fix else None, write
+    )
+
+
+def fix(
+    spec: PathLike | Tagset, paths: Iterable[PathLike], options: ReadOptions | None = None, *, write: bool = False
+) -> Iterator[Repair]:
+    """For each file, the repairs of order, spacing, letter case and notation. With `write` they are made."""
+    return _checked(find_files(paths), options or ReadOptions(), Checks(load(spec), 0, None, True, write), Tally(0))
+
+
+def _checked(
+    files: Files, options: ReadOptions, checks: Checks, total: Tally, executor: Executor | None = None
+) -> Iterator[Repair]:
+    """Adds what each file has to `total`, and says what became of it."""
+    if checks.write and not checks.fix:
+        raise TagsetcError("--write goes with --fix")
+    if checks.write and STANDARD_STREAM in files.sizes:
+        raise TagsetcError("--write changes files, and standard input is none")
+    job = Job(
+        options,
+        checks.tagset,
+        partial(plan_checks, checks),
+        check_batch,
+        can_fork=True,
+        has_small_results=not checks.write,
+    )
+    for file, results in groupby(scan(files, job, "Validating", executor), itemgetter(0)):
+        rewriter = Rewriter(file, write=checks.write)
+        try:
+            outcome = _absorbed(file, results, rewriter, total)
+        except ReadError as error:
+            total.note(Finding(error.code, message=error.reason), [Place(file, error.line)])
+            outcome = Repair(file, 0, 1, "", error)
+        finally:
+            rewriter.abandon()
+        yield outcome
+    files.announce()
+
+
+def _absorbed(file: str, results: Iterable[Result[Tally]], rewriter: Rewriter, total: Tally) -> Repair:
+    n_left, is_unsure = 0, False
+    for _, reading, tally in results:
+        if isinstance(tally, ReadError):
+            raise tally
+        assert reading is not None
+        total.absorb(tally)
+        n_left += sum(tally.counts.values())
+        is_unsure |= tally.withholds_repairs
+        if tally.repaired:
+            rewriter.add(tally.repaired, reading)
+    if is_unsure and reading:
+        column = reading.column
+        progress.notify(f"Left {file} alone: nothing shows that its column {column} has tags; see --column {column}.")
+    if rewriter.refusal and rewriter.n_repaired:
+        raise AccessError(file, 0, f"the file was not repaired: it {rewriter.refusal}")
+    return Repair(file, rewriter.n_repaired, n_left, rewriter.finish())
 
 
 def _suspects(tagset: Tagset, files: list[str], options: ReadOptions, most_places: int) -> list[Problem]:
     from tagsetc.corpus.sentences import read_sentences
     from tagsetc.validation.suspects import suspects
 
-    text = read_sentences(files, tagset, options, skip_malformed=True)
+    with progress.listening(lambda _: None):
+        text = read_sentences(files, tagset, options, skip_malformed=True)
     return [Problem(tagset, finding, len(places), places[:most_places]) for finding, places in suspects(text)]

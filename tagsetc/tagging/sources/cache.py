@@ -10,6 +10,7 @@ from typing import TypeVar
 from platformdirs import user_cache_path
 
 from tagsetc.errors import TagsetcError
+from tagsetc.output import Output
 from tagsetc.tagging.storage import restore, save
 
 C = TypeVar("C")
@@ -42,8 +43,8 @@ def cached(kind: type[C], parts: Iterable[bytes | str], make: Callable[[], C]) -
         path.touch()
         return component
     component = make()
-    with suppress(OSError):
-        save(component, path)
+    with suppress(OSError, TagsetcError):
+        save(component, Output(path, force=True))
         prune(path.parent.glob("*.zip"))
     return component
 

@@ -12,11 +12,10 @@ from tagsetc import progress
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import SUFFIX, bundled_specs
 from tagsetc.corpus.columns import Column
-from tagsetc.corpus.reader import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences
 from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import PathLike
+from tagsetc.paths import PathLike
 from tagsetc.tagging.evidence import MEMBER
 from tagsetc.tagging.sources.cache import cached, fingerprint
 from tagsetc.tagging.sources.context import Context, Source
@@ -56,7 +55,9 @@ class Sources:
 
     @property
     def paths(self) -> list[str]:
-        return [split_spec(path)[0] for path in (*self.corpora, *self.lexicons)]
+        """The files and folders that are read."""
+        named = [split_spec(request) for request in (*self.corpora, *self.lexicons)]
+        return [*(path for path, _ in named), *(spec for _, spec in named if spec), *map(str, self.mappings)]
 
 
 def split_spec(request: PathLike) -> tuple[str, str]:
@@ -84,11 +85,11 @@ class Resources:
 def _read(request: PathLike, *, is_lexicon: bool) -> Sentences:
     path, spec = split_spec(request)
     # A corpus with a spec shows its column by what fits. In a lexicon a stray category must not decide that.
-    text = read_sentences([path], load(spec) if spec and not is_lexicon else None, ReadOptions())
-    if is_lexicon and text.roles.tag == text.roles.word:
+    text = read_sentences([path], load(spec) if spec and not is_lexicon else None, needs_tags=not is_lexicon)
+    if is_lexicon and text.roles.layer is None:
         text = replace(text, tags=Column(["listed"], 0 * text.words.codes))
     rows = np.flatnonzero(text.is_tagged)
-    if not len(rows) or (not is_lexicon and text.roles.tag == text.roles.word):
+    if not len(rows):
         raise InputError(f"{path} has no tagged words, so it cannot be a source")
     text = text if len(rows) == len(text) else text.take(rows)
     text = replace(text, tags=text.tags.compacted())

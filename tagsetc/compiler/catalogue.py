@@ -1,0 +1,86 @@
+"""Finds the bundled specs that some tags belong to, without compiling them all.
+
+`catalogue.json` has the pieces that each bundled notation spells tags with. Run this module to write it anew.
+"""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any
+
+from tagsetc.compiler.driver import load
+from tagsetc.compiler.layers import bundled_folder, bundled_specs
+from tagsetc.model.notation import Notation
+from tagsetc.model.tagset import Tagset
+
+_WORD = re.compile(r"\w+")
+# A corpus with a few stray tags, or a project's own additions, still fits its spec.
+_FITTING_SHARE = 0.8
+
+_bundled = cache(load)
+
+
+def _pieces(tag: str, filler: str) -> list[str]:
+    if filler:
+        return [f"{position}{code}" for position, code in enumerate(tag) if code != filler]
+    return _WORD.findall(tag)
+
+
+def _outline(notation: Notation) -> dict[str, str]:
+    entries = [entry for layout in notation.legal_layouts for entry in layout.entries.values() if entry.spelling]
+    if notation.form.filler:
+        pieces = {f"{entry.name}{entry.spelling}" for entry in entries}
+    else:
+        texts = [
+            *notation.by_id,
+            *(f"{entry.spelling} {entry.name if notation.form.equals else ''}" for entry in entries),
+        ]
+        pieces = {piece for text in texts for piece in _pieces(text, "")}
+    return {"filler": notation.form.filler, "pieces": " ".join(sorted(pieces))}
+
+
+def catalogue_text() -> str:
+    outlines = {name: list(map(_outline, load(name).corpus_notations)) for name in bundled_specs()}
+    return json.dumps(outlines, ensure_ascii=False, indent=1) + "\n"
+
+
+@cache
+def _catalogue() -> dict[str, list[tuple[str, set[str]]]]:
+    outlines: dict[str, Any] = json.loads((bundled_folder() / "catalogue.json").read_bytes())
+    return {name: [(one["filler"], set(one["pieces"].split())) for one in own] for name, own in outlines.items()}
+
+
+def n_legal(counts: Mapping[str, int], tagset: Tagset) -> int:
+    """How many are legal in the notation that fits them best."""
+    return max(sum(n for tag, n in counts.items() if notation.read_set(tag)) for notation in tagset.corpus_notations)
+
+
+def specs_with(tags: Collection[str]) -> list[str]:
+    """The bundled specs that have all of some tags, the smallest first."""
+    hopeful = [
+        name
+        for name, notations in _catalogue().items()
+        if any(all(pieces.issuperset(_pieces(tag, filler)) for tag in tags) for filler, pieces in notations)
+    ]
+    found = [name for name in hopeful if n_legal(dict.fromkeys(tags, 1), _bundled(name)) == len(tags)]
+    return sorted(found, key=lambda name: _bundled(name).size)
+
+
+def fitting_specs(counts: Mapping[str, int]) -> tuple[str, ...]:
+    """The bundled specs that most of some tags are legal in, and no other has more of; the largest first."""
+    enough = max(1, _FITTING_SHARE * sum(counts.values()))
+    fits = {
+        name: n_legal(counts, _bundled(name))
+        for name, notations in _catalogue().items()
+        if any(
+            sum(n for tag, n in counts.items() if pieces.issuperset(_pieces(tag, filler))) >= enough
+            for filler, pieces in notations
+        )
+    }
+    best = max([enough, *fits.values()])
+    return tuple(sorted((name for name, fit in fits.items() if fit == best), key=lambda name: -_bundled(name).size))
+
+
+if __name__ == "__main__":
+    (bundled_folder() / "catalogue.json").write_text(catalogue_text(), encoding="utf-8")

@@ -1,0 +1,294 @@
+"""TEI, whose tokens are `w` and `pc` (TEI P5, chapter 18). A word is its reading text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from xml.parsers.expat import XMLParserType
+
+import numpy as np
+
+from tagsetc.corpus.batch import Fused
+from tagsetc.corpus.columns import Column, Flags, Indices
+from tagsetc.corpus.fields import Fields, TagFields
+from tagsetc.corpus.format import Head, Wish
+from tagsetc.corpus.parsing.xml_edits import Edit, with_attribute
+from tagsetc.corpus.parsing.xml_tokens import VIRTUAL, Attributes, Collector, Rewrite, Token, XmlBatch, XmlFormat
+from tagsetc.errors import ReadError
+
+# These are fields of their own within `msd`, as ParlaMint and ELTeC write them. The field `msd` is the rest.
+_IN_MSD = ("UPosTag", "XPOS")
+_TAG_ATTRIBUTES = frozenset(["pos", "msd", "ana", "ctag", "type"])
+_FIELDS = Fields(
+    ("word", "lemma", "pos", "msd", *_IN_MSD, "ana", "ctag", "type"),
+    "word",
+    "lemma",
+    tuple((name,) for name in ("XPOS", "pos", "ana", "msd", "ctag", "UPosTag", "type")),
+    (("UPosTag", "msd"), ("pos", "msd")),
+    pointers=("ana",),
+)
+
+_TOKENS = frozenset(["w", "pc", "c"])
+# Outside an `s`, these start and end sentences.
+_BLOCKS = frozenset(["p", "u", "head", "l", "ab", "item", "cell", "speaker", "stage", "div", "body", "text"])
+# Of the children of a `choice` or an `app`, the first of `_READINGS` is the text, or else the first child.
+_ALTERNATIONS = frozenset(["choice", "app"])
+_READINGS = ("corr", "reg", "expan", "lem")
+_NOT_TEXT = frozenset(["del", "surplus", "fw"])
+_NOT_IN_WORD = _NOT_TEXT | {"note", "desc", "am", "metamark", "fs", "figure"}
+_LINE_BREAKS = frozenset(["lb", "pb", "cb"])
+
+# Within a word, these stand for the edge of an element and for a line break. Spaces beside them only lay out the XML.
+_EDGE, _BREAK = "\x01", "\x02"
+_LAYOUT = re.compile("[ \t\n\x01]*\x02[ \t\n\x01\x02]*|[ \t]*\n[ \t\n]*\x01[ \t\n\x01]*|\x01+[ \t]*\n[ \t\n\x01]*|\x01")
+_SPACES = re.compile("[ \t\n]+")
+_TAG = re.compile(rb"<[^>]*>")
+_SPACING_TAG = re.compile(rb"<(?:S|space|[lpc]b)(?![^>]*break=.no)\b[^>]*>")
+_FUSED, _OUTER = " fused", " outer"
+
+
+def _reading_text(content: Iterable[str | Token]) -> str:
+    text = "".join(piece for piece in content if isinstance(piece, str))
+    return _SPACES.sub(" ", _LAYOUT.sub("", text)).strip(" ")
+
+
+def _msd_part(name: str, msd: str) -> str:
+    if not any(f"{part}=" in msd for part in _IN_MSD):
+        return msd if name == "msd" else ""
+    parts = msd.split("|")
+    if name == "msd":
+        return "|".join(part for part in parts if part.partition("=")[0] not in _IN_MSD)
+    return next((part.partition("=")[2] for part in parts if part.startswith(f"{name}=")), "")
+
+
+def _with_msd_part(msd: str, name: str, text: str) -> str:
+    if name != "msd" and text and (old := _msd_part(name, msd)):
+        return msd.replace(f"{name}={old}", f"{name}={text}", 1)
+    upos, rest, xpos = (text if part == name else _msd_part(part, msd) for part in ("UPosTag", "msd", "XPOS"))
+    return "|".join(filter(None, [upos and f"UPosTag={upos}", rest, xpos and f"XPOS={xpos}"]))
+
+
+def _with_pointer(pointers: str, old: str, new: str) -> str:
+    """The pointer that ends in `old` keeps its prefix, and the others stay."""
+    match = re.search(rf"(?<![^\s#:]){re.escape(old)}(?!\S)", pointers) if old else None
+    if match and new:
+        return pointers[: match.start()] + new + pointers[match.end() :]
+    kept = [pointer for pointer in pointers.split() if not (old and pointer.endswith(old))]
+    return " ".join([f"#{new}", *kept] if new else kept)
+
+
+@dataclass(kw_only=True)
+class _TeiBatch(XmlBatch):
+    def _column(self, name: str, rows: Indices | None) -> Column[str]:
+        if name == "msd" or name in _IN_MSD:
+            return super()._column("msd", rows).map(partial(_msd_part, name))
+        return super()._column(name, rows)
+
+    def filled_fields(self) -> list[str]:
+        names = [name for name in super().filled_fields() if name != "join"]
+        return [*names, *_IN_MSD] if "msd" in names else names
+
+    def beyond_tokens(self) -> list[str]:
+        return ["the header, and the markup and text outside the words"]
+
+    def fused(self) -> list[Fused]:
+        return [Fused(row, *token.values[_FUSED]) for row, token in enumerate(self.tokens) if _FUSED in token.values]
+
+    def is_glued(self) -> Flags:
+        """By `join`, and by the spaces between the elements in a sentence that has any."""
+        is_glued, is_text = np.zeros(len(self), bool), np.array([VIRTUAL not in one.values for one in self.tokens])
+        for first, last in pairwise([*self.starts.tolist(), len(self)]):
+            rows = (first + np.flatnonzero(is_text[first:last])).tolist()
+            words = [self.tokens[row].values.get(_OUTER, self.tokens[row]) for row in rows]
+            are_spaced = [one is other or self._is_spaced(one, other) for one, other in pairwise(words)]
+            shows_spaces = any(
+                spaced for spaced, pair in zip(are_spaced, pairwise(words), strict=True) if pair[0] is not pair[1]
+            )
+            for at, row in enumerate(rows):
+                following = words[at + 1 : at + 2]
+                if not following or following[0] is not words[at]:
+                    is_glued[row] = words[at].values.get("join") in ("right", "both") or any(
+                        word.values.get("join") in ("left", "both") or (shows_spaces and not are_spaced[at])
+                        for word in following
+                    )
+        return is_glued
+
+    def _is_spaced(self, one: Token, other: Token) -> bool:
+        between = self.data[max(0, one.offset - self.offset) : other.offset - self.offset]
+        return any(
+            map(
+                bytes.isspace,
+                (
+                    _TAG.sub(b"", _SPACING_TAG.sub(b" ", between.rpartition(b"</w>")[2]))[-1:],
+                    _TAG.sub(b"", between)[-1:],
+                ),
+            )
+        )
+
+    def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterable[Edit]:
+        start, end, text = self.start_tag(token.offset, token.line)
+        values = dict(token.values)
+        for name, new, old, *_ in rewrites:
+            if (name in _IN_MSD and "|" in new) or (name == "ana" and " " in new):
+                reason = f"'{new}' cannot be written in {name}; choose another notation, or another attribute"
+                raise ReadError(self.file, token.line, reason)
+            if name == "ana":
+                new = _with_pointer(values.get(name, ""), old, new)
+            elif name == "msd" or name in _IN_MSD:
+                name, new = "msd", _with_msd_part(values.get("msd", ""), name, new)
+            values[name] = new
+            text = with_attribute(text, name, new or None)
+        return [Edit(start, end, text)]
+
+
+@dataclass
+class _Element:
+    """An open element, whose content is from `start` on. `branches` are its children, if it is an alternation."""
+
+    name: str
+    start: int
+    token: Token | None = None
+    is_text: bool = True
+    branches: list[tuple[str, int, int]] = field(default_factory=list)
+
+    def reading(self) -> range:
+        """Where the branch is that belongs to the text."""
+        ranks = {name: rank for rank, name in enumerate(_READINGS)}
+        _, start, end = min(self.branches, key=lambda branch: ranks.get(branch[0], len(ranks)), default=("", 0, 0))
+        return range(start, end)
+
+
+class _Words(Collector):
+    """`content` has the text and the inner words of the open token, whose open elements are `inside`.
+    `around` has the open elements since one that may take tokens out of the text."""
+
+    batch = _TeiBatch
+    fields = _FIELDS
+
+    def __init__(self, parser: XMLParserType) -> None:
+        super().__init__(parser)
+        self.open_token = ""
+        self.content: list[str | Token] = []
+        self.inside: list[_Element] = []
+        self.around: list[_Element] = []
+        self.n_sentences = 0
+        parser.EndElementHandler = self.end
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        name = name.rpartition(":")[2] if ":" in name else name
+        if self.open_token:
+            self._start_inside(name, attributes)
+            return
+        if self.around or name in _ALTERNATIONS or name in _NOT_TEXT:
+            self.around.append(_Element(name, len(self.tokens)))
+        if name in _TOKENS:
+            self.open_token = name
+            self.tokens.append(self.token(attributes))
+            self.parser.CharacterDataHandler = self.content.append
+        elif name == "s" or (name in _BLOCKS and not self.n_sentences):
+            self.n_sentences += name == "s"
+            self.sentence = [attributes.get("xml:id") or attributes.get("id", "")]
+
+    def end(self, name: str) -> None:
+        if self.inside:
+            self._end_inside()
+            return
+        if self.open_token:
+            self._end_token()
+        elif (name := name.rpartition(":")[2]) == "s" or (name in _BLOCKS and not self.n_sentences):
+            self.n_sentences -= name == "s"
+            self.sentence = [""]
+        if self.around:
+            self._end_around()
+
+    def _start_inside(self, name: str, attributes: Attributes) -> None:
+        is_break = name in _LINE_BREAKS and attributes.get("break") != "yes"
+        is_hyphenation = name == "pc" and attributes.get("force") == "weak"
+        self.content.append(_BREAK if is_break else _EDGE)
+        token = self.token(attributes) if name in ("w", "pc") else None
+        self.inside.append(_Element(name, len(self.content), token, name not in _NOT_IN_WORD and not is_hyphenation))
+
+    def _end_inside(self) -> None:
+        element, content = self.inside.pop(), self.content
+        if element.name in _ALTERNATIONS:
+            content[element.start :] = [content[at] for at in element.reading()]
+        elif not element.is_text:
+            del content[element.start :]
+        elif element.token and all(isinstance(piece, str) for piece in content[element.start :]):
+            element.token.values["word"] = _reading_text(content[element.start :])
+            content.append(element.token)
+        if self.inside and len(content) > element.start:
+            self.inside[-1].branches.append((element.name, element.start, len(content)))
+        content.append(_EDGE)
+
+    def _end_token(self) -> None:
+        token, content = self.tokens[-1], self.content
+        if len(content) == 1 and isinstance(content[0], str) and "\n" not in content[0]:
+            word = token.values["word"] = content[0].strip(" \t")
+        else:
+            word = token.values["word"] = _reading_text(content)
+            self._take_parts(token, [piece for piece in content if not isinstance(piece, str)])
+        if not word and self.tokens[-1] is token:
+            if self.open_token == "c":
+                self.tokens.pop()
+            elif _EDGE in content:
+                self.make_virtual([token])
+            else:
+                token.values["word"] = token.values.get("norm", "")
+        content.clear()
+        self.open_token, self.parser.CharacterDataHandler = "", None
+
+    def _take_parts(self, word: Token, parts: list[Token]) -> None:
+        """The inner words are the tokens if they have what the word lacks, as those of a contraction do.
+        Otherwise they are the parts of a compound, whose tags are checked too."""
+        own = _TAG_ATTRIBUTES & word.values.keys()
+        has_more_tags = any(_TAG_ATTRIBUTES & part.values.keys() - own - {"type"} for part in parts)
+        if has_more_tags or (parts and not own and any(part.values.keys() & {"norm", "type"} for part in parts)):
+            for part in parts:
+                part.values["word"] = part.values.get("norm") or part.values["word"]
+                part.values[_OUTER] = word
+            if len(parts) > 1 and word.values["word"]:
+                parts[0].values[_FUSED] = len(parts), word.values["word"]
+            self.tokens[-1:] = parts
+        elif tagged := [part for part in parts if own & part.values.keys()]:
+            self.make_virtual(tagged)
+            self.tokens += tagged
+
+    def _end_around(self) -> None:
+        element, size = self.around.pop(), len(self.tokens)
+        if element.name in _ALTERNATIONS or element.name in _NOT_TEXT:
+            reading = element.reading() if element.name in _ALTERNATIONS else ()
+            self.make_virtual(self.tokens[at] for at in range(element.start, size) if at not in reading)
+        if self.around and size > element.start:
+            self.around[-1].branches.append((element.name, element.start, size))
+
+    def finished(self, *, is_last: bool) -> tuple[list[Token], list[int], int]:
+        return ([], [], 0) if self.around else super().finished(is_last=is_last)
+
+
+class Tei(XmlFormat):
+    name = "tei"
+    usual_suffixes = (".xml", ".tei")
+    collector = _Words
+    has_place_for_each_tagset = True
+    without_tokens = (
+        "this TEI file has no words in <w> elements; if it includes other files, name their folder, "
+        "and if it is not tokenised, save its text as plain text"
+    )
+
+    def recognises(self, head: Head) -> bool:
+        if head.root in ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2"):
+            return True
+        return b"www.tei-c.org/ns/" in head.markup[:2000] or bool(re.search(rb"<(?:\w+:)?(?:w|pc)[\s>]", head.markup))
+
+    def place_for(self, fields: Fields, wish: Wish) -> TagFields:
+        """The first attribute that no other tagset has."""
+        places: list[TagFields]
+        if wish.is_spanning:
+            places = [("pos", "msd"), ("UPosTag", "msd")]
+        elif {"msd", "UPosTag"} & set(wish.filled):
+            places = [("pos",), ("XPOS",), ("ana",)]
+        else:
+            places = [("pos",), ("msd",)]
+        return next((place for place in places if not set(place) & set(wish.filled)), ())

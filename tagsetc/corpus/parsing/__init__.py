@@ -1,0 +1,1 @@
+"""What several formats share: bytes, cells, lines of tokens and XML."""

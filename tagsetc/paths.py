@@ -1,0 +1,35 @@
+"""What the name of a file says."""
+
+import os
+import re
+from importlib import import_module
+from types import ModuleType
+
+PathLike = str | os.PathLike[str]
+
+# Standard input, or standard output.
+STANDARD_STREAM = "-"
+
+_PACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_SUFFIX = re.compile(rf"(?<=[^/\\])(\.[^./\\]+)(?:\.(?:{'|'.join(_PACKERS)}))?$", re.IGNORECASE)
+
+
+def packer_of(name: str) -> ModuleType | None:
+    """The module that packs and unpacks a file with this name."""
+    stem, _, suffix = name.rpartition(".")
+    module = _PACKERS.get(suffix.lower())
+    return import_module(module) if module and stem else None
+
+
+def unpacked(name: str) -> str:
+    return name.rpartition(".")[0] if packer_of(name) else name
+
+
+def suffix_of(name: str) -> str:
+    """The suffix in lower case, apart from that of packing."""
+    return match[1].lower() if (match := _SUFFIX.search(name)) and match[1][1:].lower() not in _PACKERS else ""
+
+
+def is_folder(path: PathLike) -> bool:
+    """Whether a path is a folder, or is written as one."""
+    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112
