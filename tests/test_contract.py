@@ -17,9 +17,9 @@ from tagsetc.corpus.columns import intern
 from tagsetc.corpus.edits import Change
 from tagsetc.corpus.formats.registry import FORMATS, WRITABLE
 from tagsetc.corpus.parsing import streams
+from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
-from tagsetc.corpus.reading.roles import choose_roles
 from tagsetc.corpus.sentences import read_sentences
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written

@@ -15,8 +15,8 @@ from samples import GOOD, SAMPLES, TAGS, WORDS, open_line, sample
 import tagsetc
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.parsing import streams
+from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
-from tagsetc.corpus.reading.roles import choose_roles
 from tagsetc.corpus.sentences import read_sentences
 from tagsetc.corpus.spans import PADDING, intern_spans, splice
 

@@ -38,6 +38,8 @@ def reading(path, spec="lassy", **options):
         ("penn", "He PRP B-NP\nran VBD B-VP\n, , O\n", ("1", "2", "")),
         ("penn", "1 mice mouse NNS 2\n2 ran run VBD 0\n", ("2", "4", "3")),
         ("penn", "doc 0 0 Mice NNS\ndoc 0 1 ran VBD\ndoc 0 2 off RP\n", ("4", "5", "")),
+        ("penn", "line word old\n1 cats NNS\n2 run VBP\n", ("word", "old", "")),
+        ("penn", "Word Klasse\ncats NNS\n", ("Word", "Klasse", "")),
         ("penn", "12 CD\n13 CD\n", ("1", "2", "")),
         ("stts", "sehr ADV ADV\nalte ADJ ADJA\nLeute NOUN NN\nlachen VERB VVFIN\n", ("1", "3", "")),
         ("mte-sl", "Beseda Ncfsn\nje Va-r3s-n\n", ("1", "2", "")),
@@ -56,6 +58,10 @@ def test_the_fields_of_a_table(write, spec, content, fields):
 def test_without_a_spec_lemmas_are_not_taken_for_tags(write):
     path = write("a.tsv", table("Mice mice NNS\nrun run VBP\n"))
     assert tagsetc.count_corpus([path]).counts == {"NNS": 1, "VBP": 1}
+
+
+def test_a_title_does_not_make_words_of_running_numbers(write):
+    assert reading(write("a.tsv", table("Title\n1 nu BW()\n2 ja TSW()\n"))) == ("2", "3", "")
 
 
 def test_the_lemma_can_be_named(write):

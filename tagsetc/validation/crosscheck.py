@@ -11,9 +11,10 @@ from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, paired
 from tagsetc.corpus.errors import ColumnError
 from tagsetc.corpus.fields import UNTAGGED
+from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
-from tagsetc.corpus.reading.roles import Roles, choose_roles
+from tagsetc.corpus.reading.roles import Roles
 from tagsetc.mapping.declared import load_mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped

@@ -96,35 +96,30 @@ class _TeiBatch(XmlBatch):
         return [Fused(row, *token.values[_FUSED]) for row, token in enumerate(self.tokens) if _FUSED in token.values]
 
     def is_glued(self) -> Flags:
-        """By `join`, and by the spaces between the elements in a sentence that has any."""
-        is_glued, is_text = np.zeros(len(self), bool), np.array([VIRTUAL not in one.values for one in self.tokens])
+        is_glued = np.zeros(len(self), bool)
         for first, last in pairwise([*self.starts.tolist(), len(self)]):
-            rows = (first + np.flatnonzero(is_text[first:last])).tolist()
-            words = [self.tokens[row].values.get(_OUTER, self.tokens[row]) for row in rows]
-            are_spaced = [one is other or self._is_spaced(one, other) for one, other in pairwise(words)]
-            shows_spaces = any(
-                spaced for spaced, pair in zip(are_spaced, pairwise(words), strict=True) if pair[0] is not pair[1]
-            )
-            for at, row in enumerate(rows):
-                following = words[at + 1 : at + 2]
-                if not following or following[0] is not words[at]:
-                    is_glued[row] = words[at].values.get("join") in ("right", "both") or any(
-                        word.values.get("join") in ("left", "both") or (shows_spaces and not are_spaced[at])
-                        for word in following
-                    )
+            # Each written word, by its offset, with the row of its last token.
+            words = {
+                (word := token.values.get(_OUTER, token)).offset: (row, word)
+                for row, token in enumerate(self.tokens[first:last], first)
+                if VIRTUAL not in token.values
+            }
+            is_glued[[row for row, _ in words.values()]] = self._glue([word for _, word in words.values()])
         return is_glued
 
+    def _glue(self, words: Sequence[Token]) -> list[bool]:
+        """By `join`, and by the spaces between the elements in a sentence that has any."""
+        are_spaced = [self._is_spaced(one, other) for one, other in pairwise(words)]
+        are_glued = [word.values.get("join") in ("right", "both") for word in words]
+        for at, (following, is_spaced) in enumerate(zip(words[1:], are_spaced, strict=True)):
+            if following.values.get("join") in ("left", "both") or (not is_spaced and any(are_spaced)):
+                are_glued[at] = True
+        return are_glued
+
     def _is_spaced(self, one: Token, other: Token) -> bool:
-        between = self.data[max(0, one.offset - self.offset) : other.offset - self.offset]
-        return any(
-            map(
-                bytes.isspace,
-                (
-                    _TAG.sub(b"", _SPACING_TAG.sub(b" ", between.rpartition(b"</w>")[2]))[-1:],
-                    _TAG.sub(b"", between)[-1:],
-                ),
-            )
-        )
+        """The space may stand inside the first word's element too."""
+        markup = self.data[max(0, one.offset - self.offset) : other.offset - self.offset]
+        return _TAG.sub(b"", _SPACING_TAG.sub(b" ", markup))[-1:].isspace()
 
     def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterable[Edit]:
         start, end, text = self.start_tag(token.offset, token.line)

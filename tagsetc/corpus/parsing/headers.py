@@ -88,18 +88,30 @@ def _is_label(cell: str) -> bool:
 def _is_likely_header(cells: Sequence[str], later: Rows) -> bool:
     """One usual name will do where a token could hardly have the other cells."""
     if len(cells) == 1:
-        return cells[0].lower() in ("word", "tag", "token") and all(len(row) == 1 for row in later)
-    if not all(_PLAIN_WORDS.fullmatch(cell) and not cell.isupper() for cell in cells) or len(set(cells)) < len(cells):
+        is_name = cells[0].lower() in ("word", "token", "tag") or (cells[0].islower() and _kind(cells[0]) == "tag")
+        return is_name and all(len(row) == 1 for row in later)
+    if not any(map(_kind, cells)) or len(set(cells)) < len(cells):
+        return False
+    if any(
+        cell.isalpha() and later and all(map(str.isdecimal, _column(later, at) or "?")) for at, cell in enumerate(cells)
+    ):
+        return not _is_label(cells[1])
+    if not all(_PLAIN_WORDS.fullmatch(cell) and not cell.isupper() for cell in cells):
         return False
     if any(_kind(cell) in ("tag", "lemma") and plain(cell) != "cat" for cell in cells[1:]):
         return plain(cells[0]) not in map(plain, cells[1:])
-    second = [row[1] for row in later if len(row) > 1 and row[1]]
-    is_unlike_its_column = cells[1].islower() and not any(cell.isalpha() and cell.islower() for cell in second)
-    return cells[0] in ("word", "token", "tag") and is_unlike_its_column
+    is_cased_alike = str.islower if cells[1].islower() else str.istitle
+    is_like_its_column = any(cell.isalpha() and cell[1:] and is_cased_alike(cell) for cell in _column(later, 1))
+    return (
+        cells[0].lower() in ("word", "token", "tag", "upos")
+        and cells[0].islower() == cells[1].islower()
+        and not is_like_its_column
+    )
 
 
 def is_index(cells: Sequence[str]) -> bool:
-    return any(cells) and all(map(_INDEX.fullmatch, filter(None, cells)))
+    filled = list(filter(None, cells))
+    return bool(filled) and sum(not _INDEX.fullmatch(cell) for cell in filled) * 20 <= len(filled)
 
 
 def _column(rows: Rows, at: int) -> list[str]:
@@ -109,6 +121,8 @@ def _column(rows: Rows, at: int) -> list[str]:
 def numbered_fields(rows: Rows) -> Fields:
     """The fields of a table without a header. Running numbers before the words are neither words nor tags."""
     names = tuple(str(number) for number in range(1, max(map(len, rows), default=1) + 1))
+    # A title has one cell.
+    rows = [row for row in rows if any(row[1:])]
     # CoNLL-2012 has the name of the document, and then two numbers.
     has_document = len(names) > 4 and len(set(_column(rows, 0))) < len(rows) / 2
     start = 1 if has_document and is_index(_column(rows, 1)) and is_index(_column(rows, 2)) else 0

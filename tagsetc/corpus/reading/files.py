@@ -28,6 +28,7 @@ class CorpusFile:
         self.name, self.options = name, options
         self._blocks = streams.blocks(name)
         data = self._peek()
+        # Only a large file is worth reading again.
         is_on_disk = (
             len(data) == HEAD_BYTES and not packer_of(name) and Path(name).is_file() and name != STANDARD_STREAM
         )

@@ -150,10 +150,10 @@ _SLIP = 70
 
 
 def has_utterances(texts: Sequence[str]) -> bool:
-    """Whether cells have more than two words on average. Features such as `Case=Nom` are no words."""
-    filled = [text for text in texts if text]
-    n_words = sum("=" not in word and not word.isupper() for text in filled for word in text.split())
-    return n_words > 2 * len(filled)
+    """Whether a third of the cells have three words or more, as even talk full of `yes` and `mm` does.
+    Features such as `Case=Nom` are no words."""
+    lengths = [sum("=" not in word and not word.isupper() for word in text.split()) for text in texts if text]
+    return sum(length > 2 for length in lengths) * 3 >= len(lengths) > 0
 
 
 def has_runs(texts: Sequence[str]) -> bool:

@@ -24,10 +24,11 @@ from tagsetc.corpus.errors import (
 from tagsetc.corpus.format import Part
 from tagsetc.corpus.formats.registry import CORPUS_SUFFIXES
 from tagsetc.corpus.parsing import streams
+from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import Files, Reading
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.reading.roles import Roles, choose_roles
+from tagsetc.corpus.reading.roles import Roles
 from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import packer_of, suffix_of

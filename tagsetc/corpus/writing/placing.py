@@ -7,9 +7,10 @@ from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.corpus.errors import ColumnError
 from tagsetc.corpus.fields import TagFields
 from tagsetc.corpus.format import Wish
+from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
-from tagsetc.corpus.reading.roles import Roles, ask_for_column, choose_roles
+from tagsetc.corpus.reading.roles import Roles, ask_for_column
 from tagsetc.corpus.reading.samples import first_tokens, is_ever_filled
 from tagsetc.model.tagset import Tagset
 
