@@ -101,7 +101,7 @@ def test_a_real_file(data, write, name):
     layer, same = choose_roles(file, report.tagset, file.options).layer, b""
     for batch in file.batches():
         rows = layer.read(batch).where(bool)
-        same += batch.handle.edited(layer.changes(batch, rows, layer.read(batch, rows)))
+        same += batch.handle.edited(layer.changes(batch, rows, layer.read(batch, rows), is_repair=True))
     assert same == path.read_bytes()
     text, lines = read_sentences([path], tagsetc.load(spec)), path.read_text(encoding="utf-8").split("\n")
     heads = [tag.split(" ")[0].split("|")[0] if name.endswith("x") else tag for tag in text.tags.tolist()]

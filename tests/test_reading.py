@@ -116,12 +116,39 @@ def test_conll_x_has_a_tag_in_two_fields_or_in_one(write):
         ("a.vrt", "<sentence>\nDr NN\n. $.\nNo NE\n</sentence>\n<sentence>\nJa PTKANT\n</sentence>\n", [0, 3, 4]),
         ("a.tsv", "sentence word tag\n1 Ja PTKANT\n ja PTKANT\n2 Ja PTKANT\n2 ja PTKANT\n", [0, 2, 4]),
         ("a.tsv", "Ja PTKANT\n. $.\n" * 150, list(range(0, 301, 2))),
+        ("a.tsv", "doc_id sent_id word tag\na 1 Ja PTKANT\nb 1 Ja PTKANT\n", [0, 1, 2]),
+        ("a.tsv", "1 Ja PTKANT\n2 ja PTKANT\n1 Ja PTKANT\n", [0, 2, 3]),
+        ("a.tsv", "word tag\nJa PTKANT\n\ufeffword tag\nJa PTKANT\n", [0, 1, 2]),
         ("a.conll", "-DOCSTART- -X-\n\nJa PTKANT\n", [0, 1]),
     ],
 )
 def test_where_sentences_end(write, name, content, bounds):
     text = read_sentences([write(name, table(content))], tagsetc.load("stts"))
     assert (text.bounds.tolist(), "<unknown>" in text.lemmas.values) == (bounds, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "word,tag,tag\nThe,DT,x\ndog,NN,y\n"),
+        ("a.csv", '"","V1","V2"\n"1","The","DT"\n"2","dog","NN"\n'),
+        ("a.csv", ",0,1\n0,The,DT\n1,dog,NN\n"),
+        ("a.csv", "word|tag\nThe|DT\ndog|NN\n"),
+        ("a.csv", 'text,tag_\nThe,DT\n"\n\n",_SP\ndog,NN\n'),
+        ("a.txt", "The DT\ndog\n"),
+        ("a.gold", "#begin document (a); part 0\na 0 0 The DT (S*\na 0 1 dog NN *) x\n#end document\n"),
+        ("a.pos", "======\n[ The/DT dog/NN ]\n"),
+    ],
+)
+def test_what_other_programs_write(write, name, content):
+    text = read_sentences([write(name, content)], tagsetc.load("penn"))
+    assert (text.words.tolist(), text.tags[0]) == (["The", "dog"], "DT")
+
+
+@pytest.mark.parametrize("content", ["A de\nA kat\nA slaapt\nB ja\n", "A: ja\nB: nee\nA: toch\n"])
+def test_speakers_are_not_tagged_as_words(model, write, content):
+    with pytest.raises(tagsetc.ReadError, match="--word-column 2"):
+        tagsetc.tag(model, [write("a.tsv", table(content))], "b.tsv")
 
 
 def test_a_stray_quote_that_swallows_rows_stops_every_command(write):

@@ -111,6 +111,39 @@ def test_the_tagger_leaves_another_tagsets_column(model, write):
         tagsetc.tag(model, [write("a.conllup", "# global.columns = ID FORM UPOS\n1\tkatten\tNOUN\n")], "b.conllup")
 
 
+@pytest.mark.parametrize("column", ["", "2"])
+def test_a_vertical_file_of_words_gets_two_columns(model, write, column):
+    tagsetc.tag(model, [write("a.vrt", "<s>\nkatten\n</s>\n")], "b.vrt", tagsetc.ReadOptions(column=column))
+    assert Path("b.vrt").read_text() == "<s>\nkatten\tN(soort,mv,basis)\tkat\n</s>\n"
+
+
+def test_chunk_labels_called_tag_need_another_column_and_words_are_never_replaced(model, write):
+    path = write("a.tsv", "word\ttag\nkatten\tB-NP\n")
+    for settings in ({}, {"to_column": "word"}, {"options": tagsetc.ReadOptions(column="word")}):
+        with pytest.raises(tagsetc.ReadError, match=r"--to-column|has the words"):
+            tagsetc.tag(model, [path], "b.tsv", **settings)
+    tagsetc.tag(model, [path], "b.tsv", to_column="pos")
+    assert Path("b.tsv").read_text() == "word\ttag\tpos\tlemma\nkatten\tB-NP\tN(soort,mv,basis)\tkat\n"
+
+
+@pytest.mark.parametrize("target", ["stts", "ud"])
+def test_features_that_are_not_uds_go_to_misc(write, target):
+    tagsetc.convert("stts", target, [write("a.conllx", "1\tHund\t_\t_\tNN\tcase=nom\t0\tROOT\t_\t_\n")], "b.conllu")
+    assert rows_of("b.conllu")[0][4:] == ["NN", "_", "0", "ROOT", "_", "Features=case=nom"]
+
+
+def test_a_data_frame_gives_valid_conllu(write):
+    path = write("a.csv", "token_id,token,upos,feats,head_token_id,dep_rel,deps\n1,and,CCONJ,NA,0.0,root,NA\n")
+    tagsetc.convert("ud", "ud", [path], "b.conllu")
+    assert rows_of("b.conllu") == [["1", "and", "_", "CCONJ", "_", "_", "0", "root", "_", "_"]]
+
+
+def test_standard_input_from_a_file_is_an_input_too(write):
+    with Path(write("a.conllu", CORPUS)).open() as stream:
+        done = run("convert", "lassy", "cgn", "-", "-o", "a.conllu", "--force", stdin=stream)
+    assert (done.returncode, "also an input" in done.stderr) == (2, True)
+
+
 def test_features_become_columns(write):
     tagsetc.convert("nouns", "nouns", [write("a.tsv", "cats\tnoun(common,plural,base)\n")], "b.vrt", features=True)
     names, _, token, _ = Path("b.vrt").read_text().splitlines()

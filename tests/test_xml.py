@@ -8,6 +8,7 @@ from conftest import rows_of
 from folia.foliaset import SetDefinition
 
 import tagsetc
+from tagsetc.corpus.parsing import streams
 from tagsetc.corpus.sentences import read_sentences
 
 
@@ -43,6 +44,12 @@ def counts(spec, path, **options):
         ("<w><app><rdg>dog</rdg><lem>cat</lem></app></w>", ["cat"]),
         ("<choice><sic><w>teh</w></sic><corr><w>the</w></corr></choice><w>end</w>", ["the", "end"]),
         ("<choice><orig><w>olde</w></orig><reg>old</reg></choice>", ["olde"]),
+        ("<w><facs>ko</facs><dipl>kon</dipl> <norm>kona</norm></w>", ["kona"]),
+        ("<app><rdgGrp><rdg><w>dog</w></rdg><lem><w>cat</w></lem></rdgGrp></app>", ["cat"]),
+        (
+            '<w part="I">ho-</w><fw><w>2</w></fw><w part="F">use</w><w next="#b">A-</w><w prev="#a">Z</w>',
+            ["house", "A-Z"],
+        ),
         ("<del><w>not</w></del><w>so</w><w><del>x</del></w>", ["so"]),
         ('<w pos="NN"><w pos="NN">sun</w><w pos="NN">set</w></w>', ["sunset"]),
         ('<w><w pos="MD">ca</w><w pos="RB">n\'t</w></w>', ["ca", "n't"]),
@@ -55,6 +62,53 @@ def test_a_tei_word_is_its_reading_text(write, body, words):
 def test_a_word_outside_the_reading_text_has_its_tag_checked(write):
     body = '<choice><sic><w pos="XX">teh</w></sic><corr><w pos="DT">the</w></corr></choice>'
     assert counts("penn", write("a.xml", tei(body))) == (2, {"illegal-tag": 1})
+
+
+@pytest.mark.parametrize("block", [40, streams.BLOCK])
+def test_a_note_follows_its_sentence_and_a_quotation_stays_in_it(write, monkeypatch, block):
+    monkeypatch.setattr(streams, "BLOCK", block)
+    body = (
+        '<s><w>a</w><note><s><w pos="nn">x</w></s></note><q><s><w>b</w></s></q><w pos="nn">c</w></s>'
+        '<p><w>d</w><pc unit="sentence"/><w>e</w></p>'
+    )
+    text = read_sentences([path := write("a.xml", tei(body * 3))])
+    assert ("".join(text.words.tolist()), text.bounds.tolist()[:5]) == ("abcxde" * 3, [0, 3, 4, 5, 6])
+    list(tagsetc.fix("penn", [path], write=True))
+    assert Path(path).read_text() == tei(body * 3).replace("nn", "NN")
+
+
+def test_ud_syntax_and_marked_spaces_go_to_conllu(write):
+    words = '<w xml:id="a" pos="PRON">I</w>\n <c> </c>\n <w xml:id="b" pos="VERB">go</w>\n'
+    words += ' <pc xml:id="c" pos="PUNCT">.</pc>'
+    links = [("nsubj_pass", "#b #a"), ("root", "#s #b"), ("punct", "#b #c")]
+    group = "".join(f'<link ana="ud-syn:{relation}" target="{target}"/>' for relation, target in links)
+    tagsetc.convert(
+        "ud",
+        "ud",
+        [write("a.xml", tei(f'<s xml:id="s">{words}<linkGrp type="UD-SYN">{group}</linkGrp></s>'))],
+        "b.conllu",
+    )
+    assert [row[6:8] for row in rows_of("b.conllu")] == [["2", "nsubj:pass"], ["0", "root"], ["2", "punct"]]
+    assert "# text = I go.\n" in Path("b.conllu").read_text()
+
+
+def test_folias_dependencies_go_to_conllu(write):
+    words = "".join(f'<w xml:id="{word}"><t>{word}</t><pos class="BW()"/></w>' for word in "ab")
+    link = '<dependencies><dependency class="mod"><hd><wref id="b"/></hd><dep><wref id="a"/></dep></dependency>'
+    link += "</dependencies>"
+    tagsetc.convert("lassy", "lassy", [write("a.xml", folia_text(words + link))], "b.conllu")
+    assert [row[6:8] for row in rows_of("b.conllu")] == [["2", "mod"], ["0", "root"]]
+
+
+def test_heads_that_fit_do_not_give_away_another_tagsets_msd(write):
+    body = '<w ana="#NNS" pos="NOUN" msd="Nom.Pl">cats</w>' + '<w ana="#IN" pos="ADP">of</w>' * 3
+    with pytest.raises(tagsetc.ReadError, match="no free place"):
+        tagsetc.convert("penn", "ud", [write("a.xml", tei(body))], "b.xml")
+
+
+def test_wrong_features_are_still_read_with_their_heads(write):
+    [reading] = tagsetc.validate("ud", [write("a.xml", tei('<w pos="NOUN" msd="Case=Odd">a</w>'))]).choices
+    assert reading.column == "pos+msd"
 
 
 def test_a_tei_sentence_goes_on_over_lines_of_verse_and_ends_with_its_element(write):
@@ -85,6 +139,12 @@ def test_a_tag_within_a_tei_attribute(write, spec, attributes, repaired):
         ("penn", "ud", 'pos="NNS"', 'pos="NNS" msd="UPosTag=NOUN|Number=Plur"'),
         ("penn", "ud", 'ana="#x #NNS"', 'ana="#x #NNS" pos="NOUN" msd="Number=Plur"'),
         ("penn", "ud", 'type="NNS" pos="X" msd="Foreign=Yes"', 'type="NNS" pos="NOUN" msd="Number=Plur"'),
+        (
+            "penn",
+            "ud",
+            'pos="X" msd="Foreign=Yes|SpaceAfter=No|XPOS=NNS"',
+            'pos="NOUN" msd="Number=Plur|SpaceAfter=No|XPOS=NNS"',
+        ),
         ("penn-ewt", "penn", 'ana="#x p:NNS"', 'ana="#x p:NNS"'),
         ("lassy", "wotan", 'pos="TSW()"', 'pos="TSW()" msd="Int"'),
     ],
@@ -128,7 +188,7 @@ def test_each_folia_set_is_a_field(write):
 
 
 def test_a_folia_word_without_a_current_text(write):
-    words = '<w><t class="OCR">tbe</t></w><w><t class="OCR">cal</t><t>c<t-style>a</t-style>t</t></w><w><ph>kat</ph></w>'
+    words = '<w><t class="OCR">tbe</t></w><w><t class="OCR">cal</t><t>c<t-style>a</t-style><t-hbr>-</t-hbr>t</t></w><w><ph>kat</ph></w>'
     text = read_sentences([write("a.xml", folia_text(words))], needs_tags=False)
     assert text.words.tolist() == ["tbe", "cat", "kat"]
 
@@ -157,13 +217,29 @@ def test_a_second_folia_set_leaves_the_first_its_annotations(write):
     assert counts("lassy", "b.xml") == counts("ud-nl", "b.xml") == (1, {})
 
 
-def test_a_new_annotation_in_a_set_with_several_annotators_is_tagsetcs(model, write):
-    words = '<w xml:id="a"><t>de</t><pos class="BW()" processor="p" confidence="1"/></w><w xml:id="b"><t>kat</t></w>'
-    declared = '<pos-annotation set="cgn"><annotator processor="p"/><annotator processor="q"/></pos-annotation>'
-    processors = '<processor xml:id="p" name="p"/><processor xml:id="q" name="q"/>'
-    tagsetc.tag(model, [write("a.xml", folia_text(words, declared, processors))], "b.xml")
-    old, new = (word.annotation(folia.main.PosAnnotation) for word in loaded("b.xml").words())
-    assert (old.confidence, new.processor.name) == (None, "tagsetc")
+@pytest.mark.parametrize(
+    "declared",
+    [
+        '<pos-annotation set="cgn"><annotator processor="p"/></pos-annotation>',
+        '<pos-annotation set="cgn" annotator="p" annotatortype="manual"/>',
+    ],
+)
+def test_in_folia_a_tag_is_credited_to_whoever_gave_it(model, write, declared):
+    words = (
+        '<w xml:id="a"><t>de</t><pos class="BW()" confidence="1"/><alt xml:id="x"><pos class="TSW()"/></alt></w>'
+        '<w xml:id="b"><t>kat</t></w><w xml:id="c"><t>.</t><pos class="LET()"/></w>'
+    )
+    tagsetc.tag(model, [write("a.xml", folia_text(words, declared, '<processor xml:id="p" name="p"/>'))], "b.xml")
+    tags = [word.annotation(folia.main.PosAnnotation) for word in loaded("b.xml").words()]
+    assert [tag.processor.name if tag.processor else tag.annotator for tag in tags] == ["tagsetc", "tagsetc", "p"]
+    assert tags[0].confidence is None
+
+
+def test_alpino_loses_the_attributes_that_repeat_a_replaced_tag(model, write):
+    node = '<alpino_ds><node word="katten" rel="su" {}/></alpino_ds>'
+    tagsetc.tag(model, [write("a.xml", node.format('postag="X(su,odd)" pt="x" kind="odd"'))], "b.xml")
+    new = 'postag="N(soort,mv,basis)" pt="n" ntype="soort" getal="mv" graad="basis" lemma="kat"'
+    assert Path("b.xml").read_text() == node.format(new)
 
 
 def test_the_set_definition_has_its_classes_and_subsets(write):

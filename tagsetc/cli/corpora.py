@@ -113,7 +113,7 @@ def _status(report: "Report") -> int:
 @shared.own_mappings
 @shared.to_format
 @click.option("--to-notation", "notation", metavar="NAME", default="", help="The notation of the new tags.")
-@click.option("--to-column", metavar="NAME", default="", help="The column, attribute or set for the new tags.")
+@shared.to_column
 @shared.features
 @click.option("--skip-illegal", is_flag=True, help="Leave a token with an illegal tag as it is, instead of stopping.")
 @click.option("--mark", is_flag=True, help="Add the candidates to each token that has several.")

@@ -33,6 +33,9 @@ corpus_output = click.option(
 to_format = click.option(
     "--to", metavar="FORMAT", default="", help="Write conllu, tsv, csv or vertical instead of the input's format."
 )
+to_column = click.option(
+    "--to-column", metavar="NAME", default="", help="The column, attribute or set for the new tags."
+)
 features = click.option(
     "--features", is_flag=True, help="Write each tag's features beside it: as FoLiA's feat elements, or as columns."
 )

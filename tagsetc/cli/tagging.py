@@ -186,6 +186,7 @@ def train(
     default=None,
     help="Cut plain text into words and sentences, or only at spaces and line ends. Default: as the text needs.",
 )
+@shared.to_column
 @shared.features
 @shared.all_of(_CONNECTIONS)
 @shared.force

@@ -17,6 +17,7 @@ class Fields:
     `tags` has each place that is named as a tag's, the most usual first, and `spanning_tags` those for a notation
     like UD's, if the format keeps that elsewhere. `features` may hold the rest of a tag that has only its head in
     `tags`. `other_tags` have a tag's name too. Only their content can tell what the `unnamed` fields are.
+    `document`, `sentence` and `number` have ids, the last the token's.
     `pointers` are lists, of which one member is
     the tag. `named_by` is "user" if the file has a header, and "position" if it has numbered columns.
     """
@@ -27,7 +28,9 @@ class Fields:
     tags: tuple[TagFields, ...] = ()
     spanning_tags: tuple[TagFields, ...] | None = None
     features: str = ""
+    document: str = ""
     sentence: str = ""
+    number: str = ""
     other_tags: tuple[str, ...] = ()
     unnamed: tuple[str, ...] = ()
     pointers: tuple[str, ...] = ()

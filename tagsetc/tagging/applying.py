@@ -61,6 +61,7 @@ class _Settings:
     encoders: tuple[str, ...]
     timeout: float
     destination: Destination
+    column: str
     keep: bool
     features: bool
     tokenise: bool | None
@@ -92,6 +93,7 @@ def tag(
     options: ReadOptions | None = None,
     *,
     to: str = "",
+    to_column: str = "",
     keep: bool = False,
     tokenise: bool | None = None,
     features: bool = False,
@@ -106,7 +108,8 @@ def tag(
 
     Plain text becomes CoNLL-U, unless `to` names another format; it is tokenised if it looks as if it needs that,
     unless `tokenise` says. With `keep`, the tags and lemmas that are there stay, and guide the tags around them.
-    `features` writes each tag's features beside it. Replacing a file takes `force`.
+    `to_column` names the field for the tags, and `features` writes each tag's features beside it.
+    Replacing a file takes `force`.
     """
     remarks, options = remarks or Remarks(), options or ReadOptions()
     if isinstance(model, Model):
@@ -116,7 +119,7 @@ def tag(
     files, inputs = find_files(paths), identities([] if isinstance(model, Model) else [model])
     destination = Destination.of(files, output, to)
     settings = _Settings(
-        handle, tuple(commands), tuple(encoders), timeout, destination, keep, features, tokenise, remarks
+        handle, tuple(commands), tuple(encoders), timeout, destination, to_column, keep, features, tokenise, remarks
     )
     if remarks.alternatives >= WIDTH:
         raise TagsetcError(f"a token has at most {WIDTH - 1} alternatives")
@@ -141,12 +144,15 @@ def _plan(settings: _Settings, file: CorpusFile, roles: Roles) -> _Plan:
         raise ReadError(file.name, 0, reason)
     is_raw = needs_tokenising(file) if settings.tokenise is None else settings.tokenise
     sources = tuple(field_named(file.first_batch(), name) for name in model.panel.columns)
-    roles = without_other_tags(file, roles, keeps_tags=settings.keep, sources=sources)
+    format_ = settings.destination.format_for(file)
+    if settings.column and settings.column != roles.tag and not format_:
+        roles = Roles(roles.word, roles.lemma)
+    roles = without_other_tags(file, roles, keeps_tags=settings.keep, sources=sources, changes_format=bool(format_))
     # Tags keep the notation that they have. Where there are none yet, they get the sample's.
     notation = roles.notation if roles.fit and roles.fit.n_legal else file.options.notation or model.notation
     retagging = plan_retagging(
-        file, roles, model.tagset, notation, settings.destination.format_for(file),
-        features=settings.features, is_tokenised=is_raw,
+        file, roles, model.tagset, notation, format_,
+        column=settings.column, features=settings.features, is_tokenised=is_raw,
     )  # fmt: skip
     return _Plan(settings, retagging, is_raw)
 

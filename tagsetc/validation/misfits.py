@@ -15,6 +15,8 @@ from tagsetc.wording import listing
 # A handful of tokens is quicker to read than a guess about them.
 _FEWEST_TAGS = 10
 _DIAGNOSED = 60
+# Short tags of another tagset are all near to some legal one, but no corpus has mostly slips of so many kinds.
+_MANY_TAGS = 20
 
 _diagnose = lru_cache(maxsize=10_000)(diagnose)
 
@@ -51,7 +53,7 @@ def misfit(file: CorpusFile, tagset: Tagset, roles: Roles) -> Misfit | None:
     if n_repairable * 2 > n_diagnosed:
         return None
     specs = fitting_specs(fit.counts)
-    if not specs and n_foreign * 4 <= n_diagnosed:
+    if not specs and n_foreign * 4 <= n_diagnosed and len(failing) < _MANY_TAGS:
         return None
     return Misfit(tagset.name, roles.tag, specs, better_column(file, tagset, fit))
 

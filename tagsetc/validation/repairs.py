@@ -128,7 +128,9 @@ class Rewriter:
             self.abandon()
             return ""
         self._stack.close()
-        return f"--- {self.file}\n+++ {self.file}\n{''.join(self.hunks)}"
+        # A tab tells `patch` where a name with spaces ends.
+        name = f"{self.file}\t" if " " in self.file else self.file
+        return f"--- {name}\n+++ {name}\n{''.join(self.hunks)}"
 
     def abandon(self) -> None:
         self._stack.__exit__(_UnchangedError, _UnchangedError(), None)

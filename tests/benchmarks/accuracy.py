@@ -122,7 +122,7 @@ def mappings():
         folder = name.removesuffix("-morfeusz").removesuffix("-ewt")
         gold = rows(TEST if name in ("lassy", "cgn") else DATA / f"tagsets/{folder}/corpus.conllu")
         blank = written("blank.conllu", [[[*one[:3], "_", one[4], "_", *one[6:]] for one in own] for own in gold])
-        tagsetc.convert(name, target, [blank], "out.conllu", skip_illegal=True)
+        tagsetc.convert(name, target, [blank], "out.conllu", skip_illegal=True, force=True)
         pairs = [
             (one, other) for one, other in zip(_flat(gold), _flat(rows("out.conllu")), strict=True) if other[3] != "_"
         ]

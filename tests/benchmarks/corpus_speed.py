@@ -1,11 +1,23 @@
 """The speed of checking and converting corpora."""
 
+import sys
 from functools import partial
 from pathlib import Path
 
 import peers
-from inputs import DATA, EINDHOVEN, SAMPLES, SIX_OPTIONS, TEST, alpino_folder, large_conllu, large_xml, running_text
-from measuring import cli, speed, speed_header
+from inputs import (
+    DATA,
+    EINDHOVEN,
+    SAMPLES,
+    SIX_OPTIONS,
+    TEST,
+    alpino_folder,
+    large_conllu,
+    large_xml,
+    many_problems,
+    running_text,
+)
+from measuring import cli, process, speed, speed_header
 
 import tagsetc
 
@@ -18,8 +30,8 @@ def corpora():
         path = large_conllu("large.conllu", 10_000_000, rate)
         run, awk = cli("validate", "lassy", path, status=int(rate > 0)), peers.mawk(path).seconds
         speed(f"`validate`, 10M tokens, {title}", run, partial(tagsetc.validate, "lassy", [path]), "mawk", awk)
-    run = cli("convert", "lassy", "ud-nl", path, "-o", "out.conllu", runs=2)
-    converting = partial(tagsetc.convert, "lassy", "ud-nl", [path], "out.conllu")
+    run = cli("convert", "lassy", "ud-nl", path, "-o", "out.conllu", "--force", runs=2)
+    converting = partial(tagsetc.convert, "lassy", "ud-nl", [path], "out.conllu", force=True)
     speed("`convert`, 10M tokens", run, converting, "mawk, validating", awk, runs=1)
     for title, spec, path, status in [
         ("50 MB of FoLiA", "lassy", large_xml("folia.xml", "frog.folia.xml", "s", 50_000_000), 1),
@@ -29,7 +41,11 @@ def corpora():
         bare = peers.lxml(path + "/*" * Path(path).is_dir()).seconds
         run = cli("validate", spec, path, runs=2, status=status)
         speed(f"`validate`, {title}", run, partial(tagsetc.validate, spec, [path]), "bare lxml", bare, runs=1)
-    speed("the same, `--jobs 2`", cli("validate", spec, path, "--jobs", 2, runs=2), None, "bare lxml", bare)
+    run = process("taskset", "-c", 0, sys.executable, "-m", "tagsetc", "validate", spec, path, runs=2)
+    speed("the same, on one core", run, None, "bare lxml", bare)
+    path = many_problems("problems.conllu", 5000)
+    for option in ("--report=json", "--fix"):
+        speed(f"`validate {option}`, 5,000 different problems", cli("validate", "lassy", path, option, status=1))
     run = cli("validate", "lassy", EINDHOVEN, "--suspects")
     speed("`validate --suspects`, Eindhoven", run, partial(tagsetc.validate, "lassy", [EINDHOVEN], suspects=True))
     run = cli("validate", "lassy", TEST, "--against", "ud-nl", status=1)
@@ -48,9 +64,9 @@ def scale():
     speed_header()
     path = large_conllu("huge.conllu", 100_000_000, 0.001)
     speed("`validate`, 100M tokens, one error in 1,000", cli("validate", "lassy", path, runs=1, status=1))
-    run = cli("convert", "lassy", "ud-nl", path, "--skip-illegal", "-o", "out.conllu", runs=1)
+    run = cli("convert", "lassy", "ud-nl", path, "--skip-illegal", "-o", "out.conllu", "--force", runs=1)
     speed("`convert`, 100M tokens", run)
     cli("train", "lassy", SAMPLES["20k"], *SIX_OPTIONS, "-o", "six.model", runs=1)
     for millions in (1, 10):
-        run = cli("tag", "six.model", running_text("text.txt", millions * 10**6), "-o", "out.conllu", runs=1)
+        run = cli("tag", "six.model", running_text("text.txt", millions * 10**6), "-o", "out.conllu", "--force", runs=1)
         speed(f"`tag`, {millions}M tokens, six resources", run)

@@ -63,6 +63,27 @@ def large_conllu(name, n_tokens, error_rate=0.0):
     return name
 
 
+def many_problems(name, n_problems):
+    """So many different illegal tags, each after nine legal ones: a letter slips, a value changes its case or its
+    place, or another value stands for it."""
+    chance, legal, illegal = random.Random(0), list(tagsetc.list_tags("lassy", notation="ud")), {}
+    while len(illegal) < n_problems:
+        values = chance.choice(legal).split("|")
+        at, other = chance.randrange(len(values)), chance.randrange(len(values))
+        cut, kind = chance.randrange(len(values[at])), chance.randrange(4)
+        if kind == 0:
+            values[at], values[other] = values[other], values[at]
+        else:
+            slip = values[at][:cut] + chance.choice("qx") + values[at][cut + 1 :]
+            values[at] = [slip, values[at].swapcase(), chance.choice(chance.choice(legal).split("|"))][kind - 1]
+        if "|".join(values) not in legal:
+            illegal["|".join(values)] = None
+    sentences = ([*chance.choices(legal, k=9), tag] for tag in illegal)
+    return written(
+        name, ([[str(n), "w", "w", "_", tag, *"_____"] for n, tag in enumerate(own, 1)] for own in sentences)
+    )
+
+
 def alpino_folder(name, n_files):
     Path(name).mkdir()
     for number, path in zip(range(n_files), cycle(sorted(DATA.glob("formats/alpino_*.xml")))):

@@ -3,6 +3,7 @@
 Usage: TAGSETC_DATA=... python tests/benchmarks/run.py [SECTION...]
 """
 
+import compileall
 import os
 import sys
 import tempfile
@@ -12,6 +13,8 @@ import accuracy
 import corpus_speed
 import spec_speed
 import tagging_speed
+
+import tagsetc
 
 SECTIONS = {
     "specs": spec_speed.specs,
@@ -36,6 +39,8 @@ if __name__ == "__main__":
     known = SECTIONS | ON_REQUEST
     if set(sys.argv[1:]) - set(known) or "TAGSETC_DATA" not in os.environ:
         sys.exit(f"{__doc__}\nThe sections are {', '.join(known)}.")
+    # An installed package has its bytecode, and a clone may not.
+    compileall.compile_dir(tagsetc.__path__[0], quiet=1)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ.setdefault("TAGSETC_CACHE", f"{folder}/cache")
         for name in sys.argv[1:] or SECTIONS:

@@ -1,5 +1,6 @@
 """The trees of Alpino and Lassy. A word is a `node`, whose `postag` is repeated as an attribute for each feature."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -58,6 +59,10 @@ class _AlpinoBatch(XmlBatch):
             text = with_attribute(text, field, new or None)
             if repeats and field == "postag" and ("pt" in token.values or repeats.are_wanted):
                 head, features = repeats.of(new)
+                # What repeats a tag of an unknown tagset is known by its value.
+                old = set(re.findall(r"[^(,)|]+", token.values.get("postag", ""))[1:])
+                for name in (name for name, value in token.values.items() if value in old):
+                    text = text if name in _RESERVED or name in features else with_attribute(text, name, None)
                 values = [head.lower(), *map(features.get, repeats.keys)]
                 for name, value in zip(_repeating(tuple(repeats.keys)), values, strict=True):
                     text = with_attribute(text, name, value or None) if name else text

@@ -12,6 +12,7 @@ from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern, ove
 from tagsetc.corpus.edits import Change
 from tagsetc.corpus.fields import UNTAGGED, Fields, TagFields
 from tagsetc.corpus.format import Head, Wish, WritableFormat, mostly
+from tagsetc.corpus.parsing.headers import plain
 from tagsetc.corpus.parsing.numbered_lines import NumberedBatch, numbered_rows
 from tagsetc.corpus.parsing.token_lines import Layout, LineFormat, Lines
 from tagsetc.corpus.spans import concatenate
@@ -35,6 +36,9 @@ _DECLARED = re.compile(r"# *global\.columns *=(.*)")
 _COMMENT = re.compile(rb"(?m)^#(?! *(?:sent_id|text|global\.columns) *=)[^\r\n]*")
 _RANGE = re.compile(r"(\d+)-(\d+)", re.ASCII)
 _FUSED = re.compile(r"([2-9]|[1-9]\d) (.+)", re.ASCII)
+_OTHER_NAMES = {"postag": "XPOS", "headtokenid": "HEAD", "deprel": "DEPREL", "dep": "DEPREL", "morph": "FEATS"}
+# R writes NA where it has nothing.
+_MISSING = (*UNTAGGED, "NA")
 _GLUE = f"{SPACE_AFTER}=No"
 
 
@@ -66,6 +70,10 @@ class _ConlluBatch(NumberedBatch):
 
     def fused(self) -> list[Fused]:
         return [word for word, _ in self._ranges()]
+
+    def beyond_tokens(self) -> list[str]:
+        has_more = any(set(cells.values()) - {"_", _GLUE, cells["ID"], word.form} for word, cells in self._ranges())
+        return ["the remarks on fused words"] if has_more else []
 
     def is_glued(self) -> Flags:
         is_glued = _glued_by(self.column("MISC"))
@@ -139,6 +147,8 @@ class Conllu(LineFormat, WritableFormat):
 
     def place_for(self, fields: Fields, wish: Wish) -> TagFields:
         own = next(iter(fields.places(is_spanning=wish.is_spanning)), ())
+        if wish.is_spanning and "FEATS" not in own and wish.old != own:
+            return ()
         is_of_other_kind = wish.old in fields.places(is_spanning=not wish.is_spanning)
         return own if is_of_other_kind or not wish.old or (own and wish.is_spanning) else wish.old
 
@@ -147,21 +157,30 @@ class Conllu(LineFormat, WritableFormat):
 
     def renamed(self, samples: Mapping[str, Sequence[str]]) -> Mapping[str, str]:
         """A field goes to the column of its name, and to UPOS or FEATS only if it has UD's."""
-        names = {name: name.upper() for name in samples if name.upper() in COLUMNS[3:]}
+        known = {name: _OTHER_NAMES.get(plain(name), name.upper()) for name in samples}
+        names = {name: own for name, own in known.items() if own in COLUMNS[3:]}
         if "HEAD" in names.values():
-            names |= {name: "ID" for name in samples if name.upper() == "ID"}
-        filled = {name: [text for text in texts if text not in UNTAGGED] for name, texts in samples.items()}
+            names |= {name: "ID" for name in samples if plain(name) in ("id", "tokenid")}
+        filled = {name: [text for text in texts if text not in _MISSING] for name, texts in samples.items()}
         for name, texts in filled.items():
-            if texts and "UPOS" not in names.values() and name not in names and _UPOS.issuperset(texts):
+            if texts and "UPOS" not in names.values() and name not in names and _has_upos(texts):
                 names[name] = "UPOS"
-            elif texts and "FEATS" not in names.values() and all(map(_FEATURES.fullmatch, texts)):
+            elif (
+                texts
+                and "FEATS" not in names.values()
+                and mostly(map(_FEATURES.fullmatch, texts))
+                and name not in names
+            ):
                 names[name] = "FEATS"
-            elif names.get(name) == "FEATS" and not all("=" in text for text in texts):
+            elif names.get(name) == "FEATS" and texts and not mostly(map(_FEATURES.fullmatch, texts)):
                 names[name] = "Features"
         return names
 
     def write(self, tokens: Tokens) -> bytes:
         columns = {name: tokens.other(name) for name in COLUMNS}
+        columns |= {name: columns[name].map(lambda text: "" if text in _MISSING else text) for name in COLUMNS[5:]}
+        # pandas makes decimals of whole numbers if a cell is empty.
+        columns["HEAD"] = columns["HEAD"].map(lambda text: text.removesuffix(".0"))
         if tokens.is_spanning:
             columns["UPOS"] = tokens.tags.map(lambda tag: tag.partition(" ")[0])
             columns["FEATS"] = tokens.tags.map(lambda tag: tag.partition(" ")[2])
@@ -174,6 +193,11 @@ class Conllu(LineFormat, WritableFormat):
         syntactic = [columns[name] for name in COLUMNS[6:]]
         cells = [surface.numbers(), cells_of(lexical, _cell, "\t", "\t"), cells_of(syntactic, _cell, "\t", "\n")]
         return sentence_lines(cells, tokens.bounds, surface.comments(), b"\n")
+
+
+def _has_upos(texts: Sequence[str]) -> bool:
+    """Other tagsets share many of these names, so only a stray tag or two may be outside them."""
+    return sum(text not in _UPOS for text in texts) <= len(texts) // 50
 
 
 def _repeats_heads(rows: Sequence[Sequence[str]]) -> bool:

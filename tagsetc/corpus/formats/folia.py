@@ -20,8 +20,9 @@ from tagsetc.corpus.parsing.xml_tokens import Attributes, Collector, Rewrite, To
 _ASIDES = frozenset(
     ["alt", "altlayers", "original", "suggestion", "morphology", "phonology", "foreign-data", "str", "part"]
 )
-_SENTENCES = frozenset(["s", "utt"])
-_BLOCKS = frozenset(["p", "head", "div", "item", "cell", "caption", "event", "term", "def", "ex", "note", "label"])
+_BLOCKS = frozenset(
+    ["p", "utt", "head", "div", "item", "cell", "caption", "event", "term", "def", "ex", "note", "label"]
+)
 _FEATURES = " feat"
 _NO_ANNOTATION: Attributes = {_FEATURES: {}}
 _END = " end"
@@ -38,6 +39,7 @@ class _Declaration:
     alias: str = ""
     start: int = -1
     end: int = -1
+    annotator: str = ""
     processors: list[str] = field(default_factory=list)
 
 
@@ -133,11 +135,11 @@ def _with_head(text: str, head: str) -> str:
 
 @dataclass(kw_only=True)
 class _FoliaBatch(XmlBatch):
-    """A token has each annotation's attributes under its field's name after a space. `implicit` has the offset and the
-    field of every annotation that leaves its set unsaid."""
+    """A token has each annotation's attributes under its field's name after a space. `annotations` has the offset, the
+    field and the attributes of every one, also of those that are no word's own."""
 
     header: _Header
-    implicit: list[tuple[int, str]]
+    annotations: list[tuple[int, str, Attributes]]
 
     repeats_tags = True
 
@@ -157,7 +159,7 @@ class _FoliaBatch(XmlBatch):
         return {subset[:1] for token in self.tokens for subset in token.values.get(f" {name}", {}).get(_FEATURES, ())}
 
     def beyond_tokens(self) -> list[str]:
-        return ["the header, the structure, and the annotations other than tags and lemmas"]
+        return ["the header, the structure, and the annotations other than tags, lemmas and dependencies"]
 
     def is_glued(self) -> Flags:
         return self.column("space").array("no".__eq__, bool)
@@ -180,40 +182,42 @@ class _FoliaBatch(XmlBatch):
     def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
         added = []
         for rewrite in (rewrite for rewrite in rewrites if not rewrite.field.endswith(_FEATURES)):
-            name = rewrite.field
+            declaration = self._declaration(name := rewrite.field)
             features = next((other.text for other in rewrites if other.field == name + _FEATURES), None)
             if old := token.values.get(f" {name}"):
                 start, end, text = self.start_tag(old[" start"], token.line)
                 if not text.endswith("/>"):
                     end = self.data.index(b">", old[_END] - self.offset) + 1
-                text = _rewritten(self.data[start:end].decode(), old, rewrite, features)
-                yield Edit(start, end, text)
+                text = _credited(self.data[start:end].decode(), old, rewrite, declaration)
+                yield Edit(start, end, _rewritten(text, old, rewrite, features))
             elif rewrite.text:
-                declaration = self._declaration(name)
-                processor = _PROCESSOR if len(declaration.processors) > 1 else None
-                attributes = {"set": declaration.alias or declaration.set, "processor": processor}
-                added.append(_rewritten(element(declaration.kind, attributes), {}, rewrite, features))
+                text = element(declaration.kind, {"set": declaration.alias or declaration.set})
+                added.append(_rewritten(_credited(text, {}, rewrite, declaration), {}, rewrite, features))
         if added:
             start_tag = self.start_tag(token.offset, token.line)
             yield appended(self.data, start_tag, token.values[_END] - self.offset, added)
 
     def other_edits(self, changes: Sequence[Change], made: Sequence[Edit]) -> Iterable[Edit]:
-        """A new set is declared, and then the annotations of the only set so far must say that they are in it."""
+        """A set or an annotator that was the only one could be left unsaid. Beside a new one, it must be named."""
         if all(change.is_repair for change in changes):
             return ()
-        names = [change.field for change in changes if not change.field.endswith(_FEATURES)]
-        new = [one for one in map(self._declaration, names) if one.start < 0]
+        changed = [self._declaration(change.field) for change in changes if not change.field.endswith(_FEATURES)]
+        new = [one for one in changed if one.start < 0]
+        shared = [one for one in changed if one.processors and _PROCESSOR not in one.processors]
+        edits, edited = list(self._header_edits(new, shared)), {edit.start for edit in made}
         kinds = {one.kind for one in new if one.set}
-        edits = list(self._header_edits(changes, new))
-        edited = {edit.start for edit in made}
-        for offset, name in self.implicit:
+        for offset, name, attributes in self.annotations:
             own = self.header.declarations[name]
-            if own.kind in kinds and own.set and offset - self.offset not in edited:
+            unsaid = {"set": own.alias or own.set} if own.kind in kinds and own.set else {}
+            unsaid |= {"processor": own.processors[0]} if own in shared else {}
+            if unsaid.keys() - attributes.keys() and offset - self.offset not in edited:
                 start, end, text = self.start_tag(offset, self.first_line)
-                edits.append(Edit(start, end, with_attribute(text, "set", own.alias or own.set)))
+                for key in sorted(unsaid.keys() - attributes.keys()):
+                    text = with_attribute(text, key, unsaid[key])
+                edits.append(Edit(start, end, text))
         return edits
 
-    def _header_edits(self, changes: Sequence[Change], new: list[_Declaration]) -> Iterator[Edit]:
+    def _header_edits(self, new: list[_Declaration], shared: list[_Declaration]) -> Iterator[Edit]:
         if self.offset or "annotations" not in self.header.spans:
             return
         if any(one.kind == "pos" for one in new):
@@ -221,12 +225,6 @@ class _FoliaBatch(XmlBatch):
         if new:
             declarations = [element(f"{one.kind}-annotation", {"set": one.set}) for one in new]
             yield self._appended(self.header.spans["annotations"], declarations)
-        # Where a set has several annotators, each annotation says whose it is.
-        shared = [
-            one
-            for change in changes
-            if len((one := self._declaration(change.field)).processors) > 1 and _PROCESSOR not in one.processors
-        ]
         for one in shared:
             yield self._appended([one.start, one.end], [element("annotator", {"processor": _PROCESSOR})])
         if shared and "provenance" in self.header.spans and f'xml:id="{_PROCESSOR}"'.encode() not in self.data:
@@ -238,13 +236,27 @@ class _FoliaBatch(XmlBatch):
         return appended(self.data, self.start_tag(start, self.first_line), end, children)
 
 
+def _credited(text: str, old: Attributes, rewrite: Rewrite, declaration: _Declaration) -> str:
+    """An annotation's element that says whose it is, where the file tells that. A new class is tagsetc's."""
+    if rewrite.is_repair:
+        return text
+    if rewrite.text == old.get("class"):
+        processor = old.get("processor") or next(iter(declaration.processors), None)
+        return with_attribute(text, "processor", processor)
+    for name in ("confidence", "datetime", "annotator", "annotatortype", "processor"):
+        text = with_attribute(text, name, None)
+    if declaration.processors:
+        return with_attribute(text, "processor", _PROCESSOR)
+    if declaration.annotator or "annotator" in old:
+        return with_attribute(with_attribute(text, "annotator", _PROCESSOR), "annotatortype", "auto")
+    return text
+
+
 def _rewritten(text: str, old: Attributes, rewrite: Rewrite, features: str | None) -> str:
     """An annotation's element with a new class. `features` are UD's, if the tag has its head alone in the class."""
     if not rewrite.text:
         return ""
     text = with_attribute(text, "class", rewrite.text)
-    if not rewrite.is_repair and rewrite.text != old.get("class"):
-        text = with_attribute(text, "confidence", None)
     if features is not None:
         head, values = rewrite.text, dict(feature.partition("=")[::2] for feature in features.split("|") if feature)
         text = _with_features(text, values, None, are_wanted=True)
@@ -270,12 +282,13 @@ class _Words(Collector):
         self.header = _Header()
         self.declaration: _Declaration | None = None
         self.known_fields: dict[tuple[str, str], str] = {}
-        self.implicit: list[tuple[int, str]] = []
+        self.annotations: list[tuple[int, str, Attributes]] = []
+        self.dependency: dict[str, str] = {}
         self.values: Attributes | None = None
         self.annotation: Attributes | None = None
         self.text: list[str] = []
         self.text_field = ""
-        self.n_asides = self.n_sentences = 0
+        self.n_asides = 0
         parser.EndElementHandler = self.end
 
     @property
@@ -283,9 +296,9 @@ class _Words(Collector):
         return self.header.fields()
 
     def details(self, end: int) -> dict[str, Any]:
-        n_done = bisect_left(self.implicit, (end,))
-        implicit, self.implicit = self.implicit[:n_done], self.implicit[n_done:]
-        return {"header": self.header, "implicit": implicit}
+        n_done = bisect_left(self.annotations, (end,))
+        annotations, self.annotations = self.annotations[:n_done], self.annotations[n_done:]
+        return {"header": self.header, "annotations": annotations}
 
     def start(self, name: str, attributes: Attributes) -> None:
         if name == "feat":
@@ -303,7 +316,7 @@ class _Words(Collector):
             kind = attributes.get("class", "current")
             self.text_field = "word" if (name, kind) == ("t", "current") else f"{name}:{kind}"
             self.parser.CharacterDataHandler = self.text.append
-        elif self.text_field and name in ("desc", "comment"):
+        elif self.text_field and name in ("desc", "comment", "t-hbr"):
             self.n_asides, self.parser.CharacterDataHandler = 1, None
         elif self.text_field and name == "t-hspace":
             self.text.append(" ")
@@ -311,8 +324,7 @@ class _Words(Collector):
     def _start_annotation(self, kind: str, attributes: Attributes) -> None:
         key, values, offset = (kind, attributes.get("set", "")), self.values, self.parser.CurrentByteIndex
         name = self.known_fields.get(key) or self.known_fields.setdefault(key, self.header.field_for(*key))
-        if not key[1]:
-            self.implicit.append((offset, name))
+        self.annotations.append((offset, name, attributes))
         if values is None or self.n_asides or name in values:
             return
         self.annotation = values[f" {name}"] = attributes
@@ -328,14 +340,20 @@ class _Words(Collector):
             self.tokens.append(self.token(attributes))
             if name == "hiddenw":
                 self.make_virtual(self.tokens[-1:])
-        elif name in _SENTENCES or (name in _BLOCKS and not self.n_sentences):
-            self.n_sentences += name in _SENTENCES
-            self.sentence = [attributes.get("xml:id", "")]
+        elif name == "s" or name in _BLOCKS:
+            self.start_unit(attributes.get("xml:id", ""), is_sentence=name == "s")
+        elif name == "dependency":
+            self.dependency = {"class": attributes.get("class", "")}
+        elif self.dependency and name in ("hd", "dep"):
+            self.dependency["part"] = name
+        elif self.dependency and name == "wref":
+            self.dependency.setdefault(self.dependency.get("part", ""), attributes.get("id", ""))
         elif name in ("annotations", "provenance"):
             self.header.spans[name] = [self.parser.CurrentByteIndex]
         elif name in ("pos-annotation", "lemma-annotation"):
             named, alias = attributes.get("set", ""), attributes.get("alias", "")
             declaration = _Declaration(name.partition("-")[0], named, alias, self.parser.CurrentByteIndex)
+            declaration.annotator = attributes.get("annotator", "")
             self.declaration = declaration
             self.header.add(declaration)
         elif name == "annotator" and self.declaration:
@@ -368,9 +386,11 @@ class _Words(Collector):
                 )
 
     def _end_outside(self, name: str) -> None:
-        if name in _SENTENCES or (name in _BLOCKS and not self.n_sentences):
-            self.n_sentences -= name in _SENTENCES
-            self.sentence = [""]
+        if name == "s" or name in _BLOCKS:
+            self.end_unit(is_sentence=name == "s")
+        elif name == "dependency":
+            link, self.dependency = self.dependency, {}
+            self.links.setdefault(link.get("dep", ""), (link.get("hd", ""), link.get("class", "")))
         elif name in self.header.spans:
             self.header.spans[name][1:] = [self.parser.CurrentByteIndex]
         elif name.endswith("-annotation") and self.declaration:

@@ -50,6 +50,12 @@ def _is_nkjp(head: Head) -> bool:
     return _has(b"<seg ", b"<fs ", b'<f name="orth"')(head) and not re.search(rb"<w[\s>]", head.markup)
 
 
+def _is_stand_off(head: Head) -> bool:
+    has_spans = re.search(rb'<spanGrp [^>]*type="(?:pos|POS)', head.markup)
+    return bool(has_spans) and not re.search(rb"<w [^>]*\b(?:pos|msd|ana)=", head.markup)
+
+
+_R_TABLE = r'"[^"\n]+"(?: "[^"\n]+")+\r?\n"'
 _BRACKETS = r"(?:\*x\*[^\n]*\n\s*)*\(\s*(?:[A-Z][^\s()]*\s*)?\([A-Z][^\s()]*\s"
 _BINARY = [
     _Foreign("a workbook", _starts(*_OFFICE, suffixes=(".xlsx", ".xlsm", ".xls", ".ods")), _AS_CSV, False),
@@ -64,6 +70,9 @@ _BINARY = [
 ]
 _XML = [
     _Foreign("NKJP's XML, with tags as feature structures", _is_nkjp, _AS_TABLE),
+    _Foreign("TEI with its tags in a spanGrp, apart from the words", _is_stand_off, _AS_TABLE),
+    _Foreign("TXM's XML", _has(b"<txm:form"), _AS_TABLE),
+    _Foreign("TEITOK's XML", _has(b"<tok "), _AS_CONLLU),
     _Foreign("an EXMARaLDA transcription", _root("basic-transcription", "segmented-transcription"), _AS_TIERS),
     _Foreign("an ELAN file", _root("ANNOTATION_DOCUMENT"), _AS_TIERS),
     _Foreign("a FLEx text", _has(b"<interlinear-text"), _AS_TABLE),
@@ -84,6 +93,7 @@ _TEXT = [
     _Foreign("NEGRA's export format", _text(r"(?:%%[^\n]*\n\s*)*#(?:FORMAT \d|BOS \d|BOT [A-Z])"), _AS_TABLE),
     _Foreign("a treebank in Penn's brackets", _text(_BRACKETS), _AS_TABLE),
     _Foreign("Constraint Grammar output", _text(r'(?:[#<][^\n]*\n\s*)*"<[^\n]*>"[^\n]*\n\s+"'), _AS_TABLE),
+    _Foreign("a table with spaces between quoted cells", _text(_R_TABLE), "in R, save it with write.csv"),
     _Foreign("a file of subtitles", _text(r"WEBVTT|1\s+\d\d:\d\d:\d\d,\d+ -->"), _AS_TEXT, False),
     _Foreign("JSON", _text(r'[\[\s]*\{\s*"[^"\n]*"\s*:|\[\s*\[\s*[\["]'), _AS_TABLE, False),
 ]

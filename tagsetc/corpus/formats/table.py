@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from tagsetc.corpus.edits import Change
 from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.format import Head, Wish, WritableFormat, mostly
 from tagsetc.corpus.parsing.cells import Row, cell_text, first_rows, quoted
-from tagsetc.corpus.parsing.headers import find_header, is_usual_name, named_fields, numbered_fields, plain, titled
+from tagsetc.corpus.parsing.headers import find_header, is_usual_name, named_fields, numbered_fields, plain
 from tagsetc.corpus.parsing.token_lines import Layout, LineBatch, LineFormat, Lines
 from tagsetc.corpus.tokens import COMMENTS, Tokens, cells_of, one_line, sentence_lines
 from tagsetc.spreadsheets import as_text, from_text
@@ -44,18 +45,37 @@ class _TableBatch(LineBatch):
         marked = np.flatnonzero((lines.initials == ord("#")) | (lines.initials == ord("-")))
         documents = marked[[bool(_DOCUMENT.match(text)) for text in lines.texts(marked)]]
         lines.is_token[documents], lines.is_break[documents] = False, True
+        # Files that were joined have their header again.
+        if header := lines.layout.header:
+            sizes = lines.cells.ends - lines.cells.starts - len(header.encode())
+            alike = np.flatnonzero(lines.is_token & ((sizes == 0) | (sizes == len(BOM_UTF8))))
+            repeats = alike[[text.removeprefix("\ufeff") == header for text in lines.texts(alike)]]
+            lines.is_token[repeats], lines.is_break[repeats] = False, True
         # Some programs quote every cell, also those of an empty row.
         opened = np.flatnonzero((lines.initials == ord('"')) & (lines.bytes.take(lines.cells.starts + 1) == ord('"')))
         empty = opened[[set(text.split(separator)) <= {'""', ""} and text != '""' for text in lines.texts(opened)]]
         lines.is_token[empty], lines.is_break[empty] = False, True
-        lines.reject_misshapen(f" (a field with a '{separator}' in it needs quotes)" if separator in ",;" else "")
+        hint = f"a field with a '{separator}' in it needs quotes" if separator in ",;" else "each column needs a title"
+        lines.reject_misshapen(f" ({hint})")
 
     def finish(self) -> None:
         super().finish()
-        if self.fields.sentence:
-            ids = self.column(self.fields.sentence)
+        for name in filter(None, [self.fields.document, self.fields.sentence]):
+            ids = self.column(name)
             rows = ids.where(bool)
             self.starts = np.union1d(self.starts, rows[np.diff(ids.codes[rows], prepend=-1) != 0])
+        if self.fields.number:
+            numbers = self.column(self.fields.number).array(_number)
+            restarts = (numbers[1:] <= 1) & (numbers[1:] >= 0) & (numbers[:-1] > numbers[1:])
+            self.starts = np.union1d(self.starts, np.flatnonzero(restarts) + 1)
+        if self.cells.lines is not None and self.fields.word:
+            # spaCy has tokens of nothing but line breaks.
+            rows = self._rows_of_several_lines()
+            blank = rows[self.column(self.fields.word, rows).where(str.isspace)]
+            self.is_virtual = np.isin(np.arange(len(self)), blank) if len(blank) else None
+
+    def _rows_of_several_lines(self) -> Indices:
+        return np.flatnonzero(np.diff(self.source.numbers, append=-1)[self.records] != 1)
 
     def unescaped(self, cells: Column[str]) -> Column[str]:
         if not self.layout.is_quoted:
@@ -81,10 +101,12 @@ class _TableBatch(LineBatch):
         return self.layout.separator + quoted(as_text(name), self.layout.separator)
 
     def sentence_ids(self, first_rows: Indices) -> list[str]:
-        return self.column(self.fields.sentence, first_rows).tolist()
+        """Sentences may be numbered anew in each document."""
+        ids = paired(self.column(self.fields.document, first_rows), self.column(self.fields.sentence, first_rows))
+        return ids.map(lambda pair: "-".join(pair) if all(pair) and pair[1].isdecimal() else pair[1]).tolist()
 
     def token_ids(self, rows: Indices) -> list[str]:
-        return self.column(next(iter(titled(self.fields.names, "number")), ""), rows).tolist()
+        return self.column(self.fields.number, rows).tolist()
 
     def misread(self, word: str) -> list[Malformed]:
         found = []
@@ -95,9 +117,9 @@ class _TableBatch(LineBatch):
             wordless = self.records[odd[self.column(word, odd).where(lambda text: not text)]]
             found += self.source.as_malformed(wordless, repeat("the row has no word"))
         if self.cells.lines is not None:
-            rows = np.flatnonzero(np.diff(self.source.numbers, append=-1)[self.records] != 1)
+            rows = self._rows_of_several_lines()
             pairs = zip(self.column(word, rows).tolist(), self.source.texts(self.records[rows]), strict=True)
-            swallowing = self.records[rows[["\n" in text or self._has_rows(record) for text, record in pairs]]]
+            swallowing = self.records[rows[["\n" in text.strip() or self._has_rows(record) for text, record in pairs]]]
             found += self.source.as_malformed(
                 swallowing, repeat("a cell runs over several rows; is a quote not doubled?")
             )
@@ -108,6 +130,10 @@ class _TableBatch(LineBatch):
         lines = [line for line in record.split("\n") if line.strip()]
         n_separators = len(self.fields.names) - 1
         return len(lines) > 2 and all(line.count(self.layout.separator) >= n_separators > 0 for line in lines)
+
+
+def _number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else -1
 
 
 def _bare_or_quoted(pair: tuple[str, bool]) -> str:
@@ -136,7 +162,11 @@ def _is_table(head: Head, separator: str) -> bool:
     """Lines of prose can have equally many commas or spaces too, so a table also has a table's name, a header or a
     column of labels."""
     rows = _rows(head, separator)
-    evenness = _evenness(rows)
+    if separator == " " and _DOCUMENT.match(head.lines[0]):
+        return True
+    # A word that has no tag yet is alone on its line.
+    full = [row for row in rows if len(row.cells) > 1]
+    evenness = _evenness(full) if len(full) * 4 > len(rows) else 0
     cuts_tags = any("(" in cell[1:] and ")" not in cell for row in rows for cell in row.cells)
     if evenness <= 0.5 or (separator == "," and cuts_tags) or _is_list_of_tags(head):
         return False
@@ -185,9 +215,17 @@ class _Table(LineFormat, WritableFormat):
         layout = Layout(_TableBatch, numbered_fields(cells), separator, is_quoted=separator != " ")
         if (at := find_header(head.file, rows, head.titles)) is not None:
             fields = named_fields(list(map(from_text, cells[at])), cells[at + 1 :])
-            layout = replace(layout, fields=fields, header_line=rows[at].line, width=len(fields.names))
+            layout = replace(
+                layout,
+                fields=fields,
+                header_line=rows[at].line,
+                width=len(cells[at]),
+                header=head.lines[rows[at].line - 1],
+            )
         is_unbroken = len(rows) == _FIRST_ROWS and rows[-1].line - rows[1].line == len(rows) - 2
-        if is_unbroken and not layout.fields.sentence:
+        at = layout.fields.names.index(layout.fields.number) if layout.fields.number else None
+        has_restarts = at is not None and sum(row[at : at + 1] == ["1"] for row in cells) > 1
+        if is_unbroken and not layout.fields.sentence and not has_restarts:
             layout = replace(layout, stops=layout.fields.word or next(iter(layout.fields.unnamed), ""))
         return layout
 
@@ -255,6 +293,8 @@ class Csv(_Table):
     def separator(self, head: Head) -> str:
         """Tags have commas more often than semicolons, so semicolons that cut the rows evenly are the separator,
         unless they cut through quoted cells or leave the header whole."""
+        if sum(map(is_usual_name, head.lines[0].split("|"))) > 1:
+            return "|"
         rows = _rows(head, ";")
         cuts_quotes = mostly(any(',"' in cell or '",' in cell for cell in row.cells) for row in rows)
         has_other_header = any(

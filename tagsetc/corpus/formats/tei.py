@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
+from typing import Any
 from xml.parsers.expat import XMLParserType
 
 import numpy as np
@@ -18,7 +19,8 @@ from tagsetc.corpus.parsing.xml_tokens import VIRTUAL, Attributes, Collector, Re
 from tagsetc.errors import ReadError
 
 # These are fields of their own within `msd`, as ParlaMint and ELTeC write them. The field `msd` is the rest.
-_IN_MSD = ("UPosTag", "XPOS")
+_IN_MSD = ("UPosTag", "MISC", "XPOS")
+_MISC = re.compile(r"(?:Spaces?(?:After|Before)|(?:Modern|Correct|Orig|Norm)\w*|L?Translit|Gloss|Lang|NER)=")
 _TAG_ATTRIBUTES = frozenset(["pos", "msd", "ana", "ctag", "type"])
 _FIELDS = Fields(
     ("word", "lemma", "pos", "msd", *_IN_MSD, "ana", "ctag", "type"),
@@ -33,8 +35,10 @@ _TOKENS = frozenset(["w", "pc", "c"])
 # Outside an `s`, these start and end sentences.
 _BLOCKS = frozenset(["p", "u", "head", "l", "ab", "item", "cell", "speaker", "stage", "div", "body", "text"])
 # Of the children of a `choice` or an `app`, the first of `_READINGS` is the text, or else the first child.
-_ALTERNATIONS = frozenset(["choice", "app"])
-_READINGS = ("corr", "reg", "expan", "lem")
+_ALTERNATIONS = frozenset(["choice", "app", "rdgGrp"])
+_READINGS = ("corr", "reg", "expan", "lem", "norm", "dipl")
+# Menota has these in a word, with or without a `choice` around them.
+_LAYERS = frozenset(["norm", "dipl", "facs", "pal"])
 _NOT_TEXT = frozenset(["del", "surplus", "fw"])
 _NOT_IN_WORD = _NOT_TEXT | {"note", "desc", "am", "metamark", "fs", "figure"}
 _LINE_BREAKS = frozenset(["lb", "pb", "cb"])
@@ -45,6 +49,8 @@ _LAYOUT = re.compile("[ \t\n\x01]*\x02[ \t\n\x01\x02]*|[ \t]*\n[ \t\n]*\x01[ \t\
 _SPACES = re.compile("[ \t\n]+")
 _TAG = re.compile(rb"<[^>]*>")
 _SPACING_TAG = re.compile(rb"<(?:S|space|[lpc]b)(?![^>]*break=.no)\b[^>]*>")
+_INDENT = re.compile(rb">\s*\n\s*(?=<|$)")
+_LINE_END_HYPHEN = re.compile("[-¬⸗]$")
 _FUSED, _OUTER = " fused", " outer"
 
 
@@ -53,20 +59,27 @@ def _reading_text(content: Iterable[str | Token]) -> str:
     return _SPACES.sub(" ", _LAYOUT.sub("", text)).strip(" ")
 
 
+def _field_of(part: str) -> str:
+    if _MISC.match(part):
+        return "MISC"
+    return next((name for name in ("UPosTag", "XPOS") if part.startswith(f"{name}=")), "msd")
+
+
 def _msd_part(name: str, msd: str) -> str:
-    if not any(f"{part}=" in msd for part in _IN_MSD):
-        return msd if name == "msd" else ""
-    parts = msd.split("|")
-    if name == "msd":
-        return "|".join(part for part in parts if part.partition("=")[0] not in _IN_MSD)
-    return next((part.partition("=")[2] for part in parts if part.startswith(f"{name}=")), "")
+    return "|".join(part.removeprefix(f"{name}=") for part in msd.split("|") if _field_of(part) == name)
 
 
 def _with_msd_part(msd: str, name: str, text: str) -> str:
-    if name != "msd" and text and (old := _msd_part(name, msd)):
-        return msd.replace(f"{name}={old}", f"{name}={text}", 1)
-    upos, rest, xpos = (text if part == name else _msd_part(part, msd) for part in ("UPosTag", "msd", "XPOS"))
-    return "|".join(filter(None, [upos and f"UPosTag={upos}", rest, xpos and f"XPOS={xpos}"]))
+    """The other parts stay, in their order."""
+    parts = list(filter(None, msd.split("|")))
+    fields = list(map(_field_of, parts))
+    usual = {"UPosTag": 0, "msd": fields.count("UPosTag")}.get(name, len(parts))
+    kept = [part for part, own in zip(parts, fields, strict=True) if own != name]
+    if text:
+        kept.insert(
+            fields.index(name) if name in fields else usual, f"{name}={text}" if name in ("UPosTag", "XPOS") else text
+        )
+    return "|".join(kept)
 
 
 def _with_pointer(pointers: str, old: str, new: str) -> str:
@@ -80,6 +93,10 @@ def _with_pointer(pointers: str, old: str, new: str) -> str:
 
 @dataclass(kw_only=True)
 class _TeiBatch(XmlBatch):
+    """In a file that `marks_spaces` with `c` elements, its indentation is no space."""
+
+    marks_spaces: bool
+
     def _column(self, name: str, rows: Indices | None) -> Column[str]:
         if name == "msd" or name in _IN_MSD:
             return super()._column("msd", rows).map(partial(_msd_part, name))
@@ -90,7 +107,7 @@ class _TeiBatch(XmlBatch):
         return [*names, *_IN_MSD] if "msd" in names else names
 
     def beyond_tokens(self) -> list[str]:
-        return ["the header, and the markup and text outside the words"]
+        return ["the header, and all markup, text and annotation outside the words"]
 
     def fused(self) -> list[Fused]:
         return [Fused(row, *token.values[_FUSED]) for row, token in enumerate(self.tokens) if _FUSED in token.values]
@@ -119,13 +136,14 @@ class _TeiBatch(XmlBatch):
     def _is_spaced(self, one: Token, other: Token) -> bool:
         """The space may stand inside the first word's element too."""
         markup = self.data[max(0, one.offset - self.offset) : other.offset - self.offset]
+        markup = _INDENT.sub(b">", markup) if self.marks_spaces else markup
         return _TAG.sub(b"", _SPACING_TAG.sub(b" ", markup))[-1:].isspace()
 
     def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterable[Edit]:
         start, end, text = self.start_tag(token.offset, token.line)
         values = dict(token.values)
         for name, new, old, *_ in rewrites:
-            if (name in _IN_MSD and "|" in new) or (name == "ana" and " " in new):
+            if (name in ("UPosTag", "XPOS") and "|" in new) or (name == "ana" and " " in new):
                 reason = f"'{new}' cannot be written in {name}; choose another notation, or another attribute"
                 raise ReadError(self.file, token.line, reason)
             if name == "ana":
@@ -155,8 +173,12 @@ class _Element:
 
 
 class _Words(Collector):
-    """`content` has the text and the inner words of the open token, whose open elements are `inside`.
-    `around` has the open elements since one that may take tokens out of the text."""
+    """`content` has the text and the inner words of the open token, whose open elements are `inside`, and `layers`
+    its versions, if it has several. `around` has the open elements since one that may take tokens out of the text.
+
+    A note's tokens wait in `notes` until the sentence has ended that it interrupts, and `hosts` has what to go on
+    with after each open note. `first_part` is a word that a later element goes on with.
+    """
 
     batch = _TeiBatch
     fields = _FIELDS
@@ -166,8 +188,13 @@ class _Words(Collector):
         self.open_token = ""
         self.content: list[str | Token] = []
         self.inside: list[_Element] = []
+        self.layers: list[tuple[str, int, int]] = []
         self.around: list[_Element] = []
-        self.n_sentences = 0
+        self.notes: list[Token] = []
+        self.hosts: list[tuple[list[Token], list[str], int]] = []
+        self.last_note: Token | None = None
+        self.first_part: Token | None = None
+        self.has_syntax = self.marks_spaces = False
         parser.EndElementHandler = self.end
 
     def start(self, name: str, attributes: Attributes) -> None:
@@ -181,9 +208,17 @@ class _Words(Collector):
             self.open_token = name
             self.tokens.append(self.token(attributes))
             self.parser.CharacterDataHandler = self.content.append
-        elif name == "s" or (name in _BLOCKS and not self.n_sentences):
-            self.n_sentences += name == "s"
-            self.sentence = [attributes.get("xml:id") or attributes.get("id", "")]
+        elif name == "s" or name in _BLOCKS:
+            self.start_unit(attributes.get("xml:id") or attributes.get("id", ""), is_sentence=name == "s")
+            self._add_notes()
+        elif name == "link" and self.has_syntax:
+            head, _, dependent = attributes.get("target", "").replace("#", "").partition(" ")
+            self.links[dependent] = head, attributes.get("ana", "").rpartition(":")[2].replace("_", ":")
+        elif name == "linkGrp":
+            self.has_syntax = attributes.get("type") == "UD-SYN"
+        elif name == "note" and not self.around:
+            self.hosts.append((self.tokens, self.sentence, self.n_sentences))
+            self.tokens, self.sentence, self.n_sentences = [], [""], 0
 
     def end(self, name: str) -> None:
         if self.inside:
@@ -191,11 +226,19 @@ class _Words(Collector):
             return
         if self.open_token:
             self._end_token()
-        elif (name := name.rpartition(":")[2]) == "s" or (name in _BLOCKS and not self.n_sentences):
-            self.n_sentences -= name == "s"
-            self.sentence = [""]
+        elif (name := name.rpartition(":")[2]) == "s" or name in _BLOCKS:
+            self.end_unit(is_sentence=name == "s")
+            self._add_notes()
+        elif name == "note" and not self.around:
+            self.notes += self.tokens
+            self.tokens, self.sentence, self.n_sentences = self.hosts.pop()
         if self.around:
             self._end_around()
+
+    def _add_notes(self) -> None:
+        if self.notes and not (self.n_sentences or self.hosts or self.around):
+            self.tokens += self.notes
+            self.last_note, self.notes = self.notes[-1], []
 
     def _start_inside(self, name: str, attributes: Attributes) -> None:
         is_break = name in _LINE_BREAKS and attributes.get("break") != "yes"
@@ -215,24 +258,55 @@ class _Words(Collector):
             content.append(element.token)
         if self.inside and len(content) > element.start:
             self.inside[-1].branches.append((element.name, element.start, len(content)))
+        if not self.inside and element.name in _LAYERS:
+            self.layers.append((element.name, element.start, len(content)))
         content.append(_EDGE)
 
     def _end_token(self) -> None:
         token, content = self.tokens[-1], self.content
+        values = token.values
         if len(content) == 1 and isinstance(content[0], str) and "\n" not in content[0]:
-            word = token.values["word"] = content[0].strip(" \t")
+            values["word"] = content[0].strip(" \t")
         else:
-            word = token.values["word"] = _reading_text(content)
+            if self.layers:
+                content[:] = [content[at] for at in _Element("choice", 0, branches=self.layers).reading()]
+                self.layers = []
+            values["word"] = _reading_text(content)
             self._take_parts(token, [piece for piece in content if not isinstance(piece, str)])
-        if not word and self.tokens[-1] is token:
-            if self.open_token == "c":
-                self.tokens.pop()
-            elif _EDGE in content:
-                self.make_virtual([token])
-            else:
-                token.values["word"] = token.values.get("norm", "")
+        if not values["word"] and self.tokens[-1] is token:
+            self._end_empty(token)
+        if self.first_part or "part" in values or "next" in values:
+            self._join_parts(token)
+        if values.get("unit") == "sentence":
+            self.end_unit(is_sentence=False)
+            self._add_notes()
         content.clear()
         self.open_token, self.parser.CharacterDataHandler = "", None
+
+    def _end_empty(self, token: Token) -> None:
+        """It may be a space, the end of a sentence, a word that was deleted, or one that is only in an attribute."""
+        if self.open_token == "c" or (self.open_token == "pc" and not _TAG_ATTRIBUTES & token.values.keys()):
+            self.marks_spaces |= self.open_token == "c" and bool(self.content)
+            self.tokens.pop()
+        elif _EDGE in self.content:
+            self.make_virtual([token])
+        else:
+            token.values["word"] = token.values.get("norm", "")
+
+    def _join_parts(self, token: Token) -> None:
+        """A word that a line or a page cuts in two is its first part, with the text of both."""
+        values, first = token.values, self.first_part
+        if first and (values.get("part") in ("M", "F") or "prev" in values):
+            start = first.values["word"]
+            first.values["word"] = (_LINE_END_HYPHEN.sub("", start) if values["word"].islower() else start) + values[
+                "word"
+            ]
+            self.make_virtual([token])
+        elif self.around or self.hosts or self.open_token != "w":
+            return
+        else:
+            first = token
+        self.first_part = first if values.get("part") in ("I", "M") or "next" in values else None
 
     def _take_parts(self, word: Token, parts: list[Token]) -> None:
         """The inner words are the tokens if they have what the word lacks, as those of a contraction do.
@@ -259,7 +333,14 @@ class _Words(Collector):
             self.around[-1].branches.append((element.name, element.start, size))
 
     def finished(self, *, is_last: bool) -> tuple[list[Token], list[int], int]:
-        return ([], [], 0) if self.around else super().finished(is_last=is_last)
+        if is_last:
+            self._add_notes()
+        elif self.around or self.hosts or self.notes or self.first_part or self.last_note in self.tokens[-1:]:
+            return [], [], 0
+        return super().finished(is_last=is_last)
+
+    def details(self, end: int) -> dict[str, Any]:
+        return {"marks_spaces": self.marks_spaces}
 
 
 class Tei(XmlFormat):
@@ -282,7 +363,7 @@ class Tei(XmlFormat):
         places: list[TagFields]
         if wish.is_spanning:
             places = [("pos", "msd"), ("UPosTag", "msd")]
-        elif {"msd", "UPosTag"} & set(wish.filled):
+        elif {"msd", *_IN_MSD} & set(wish.filled):
             places = [("pos",), ("XPOS",), ("ana",)]
         else:
             places = [("pos",), ("msd",)]

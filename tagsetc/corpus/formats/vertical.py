@@ -9,7 +9,8 @@ import numpy as np
 
 from tagsetc.corpus.columns import Column, Flags, Indices, constant
 from tagsetc.corpus.edits import Change, Patch
-from tagsetc.corpus.format import Head, WritableFormat, mostly
+from tagsetc.corpus.fields import Fields, TagFields
+from tagsetc.corpus.format import Head, Wish, WritableFormat, mostly
 from tagsetc.corpus.parsing.cells import Row
 from tagsetc.corpus.parsing.headers import find_header, named_fields, numbered_fields
 from tagsetc.corpus.parsing.token_lines import Layout, LineBatch, LineFormat, Lines
@@ -122,6 +123,9 @@ class Vertical(LineFormat, WritableFormat):
         marks_sentences = any(map(_SENTENCE.match, head.lines)) or "" in "\n".join(head.lines).strip().split("\n")
         stops = "" if marks_sentences else fields.word or next(iter(fields.unnamed), "")
         return Layout(_VerticalBatch, fields, stops=stops, has_markup=True, declaration_line=line)
+
+    def place_for(self, fields: Fields, wish: Wish) -> TagFields:
+        return wish.old or (() if "tag" in fields.names else ("tag",))
 
     def header(self, tokens: Tokens) -> bytes:
         names = list(tokens.named(SURFACE))

@@ -1,5 +1,6 @@
 """Running text in which each word has its tag after a joint, as in `the/DT` or `the_AT0`."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,8 +14,10 @@ from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Format, Head, Part, mostly
 from tagsetc.corpus.parsing.running_text import RunningBatch, token_spans
 from tagsetc.corpus.parsing.streams import Piece, pieces
+from tagsetc.corpus.spans import intern_spans
 from tagsetc.errors import ReadError
 
+_MARK = re.compile(r"[\[\]]|={5,}")
 _FIELDS = Fields(("word", "tag"), "word", tags=(("tag",),))
 
 
@@ -41,7 +44,14 @@ class _WordTagBatch(RunningBatch):
 
 def _parse(joint: str, piece: Piece) -> _WordTagBatch:
     starts, ends, lines, first_rows = token_spans(piece)
-    joints = np.append(-1, np.flatnonzero(np.frombuffer(piece.data, np.uint8, piece.size) == ord(joint)))
+    # The Penn Treebank has bare brackets around its chunks, and rules between its paragraphs.
+    text = np.frombuffer(piece.data, np.uint8)
+    odd = np.flatnonzero(np.isin(text[starts], list(b"[]=")))
+    if len(marks := odd[intern_spans(piece.data, starts[odd], ends[odd]).where(_MARK.fullmatch)]):
+        sentences = np.delete(np.searchsorted(first_rows, np.arange(len(starts)), side="right"), marks)
+        starts, ends, lines = (np.delete(one, marks) for one in (starts, ends, lines))
+        first_rows = np.flatnonzero(np.diff(sentences, prepend=0))
+    joints = np.append(-1, np.flatnonzero(text[: piece.size] == ord(joint)))
     last = joints[np.searchsorted(joints, ends) - 1]
     has_tag = last > starts
     spans = {"word": (starts, np.where(has_tag, last, ends)), "tag": (np.where(has_tag, last + 1, ends), ends)}
@@ -51,7 +61,7 @@ def _parse(joint: str, piece: Piece) -> _WordTagBatch:
 
 
 def _joint(head: Head) -> str:
-    words = [word for line in head.content for word in line.split() if word != "<utt>"]
+    words = [word for line in head.content for word in line.split() if word != "<utt>" and not _MARK.fullmatch(word)]
     return next((joint for joint in "/_" if mostly(joint in word[1:] for word in words)), "")
 
 

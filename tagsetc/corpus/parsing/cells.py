@@ -94,7 +94,7 @@ def _plain_edges(text: np.ndarray, separator: str) -> Indices:
 def _quoted_pattern(separator: str, *, is_whole: bool) -> re.Pattern[bytes]:
     between_tabs = r'(?![\r\n])(?:[^"\t]++|"")*+'
     # A quote that is followed by the separator and not closed on its line is a word, not quoting.
-    between_commas = r'(?:[^"\n]++|"")*+|(?![S\r\n])(?:[^"]++|"")*+'
+    between_commas = r'(?:[^"\n]++|"")*+|(?![S\r\n])(?:[^"]++|"")*+|\s++'
     inside = between_tabs if separator == "\t" else between_commas
     closing = r'"(?= *\r?(?:[S\n]|\Z))' if is_whole else r'"(?= *\r?[S\n])|\Z'
     # The last byte of a byte order mark may come before the quote too.

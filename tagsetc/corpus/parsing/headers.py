@@ -17,9 +17,11 @@ _NAMES = {
     "lemma": "lemma lema lemme lemat лемма",
     "features": "feats features morph morphology",
     "sentence": "sentid sentenceid sentence sent sentnr sentencenumber",
+    "document": "docid doc document documentid textid",
     "number": "id tokenid wordid nr no number index",
     "remark": "gloss translation note notes comment comments speaker file filename title author date year time freq "
-    "frequency count head deprel deps misc spaceafter fused confidence alternative unknown source candidates checked",
+    "frequency count head headtokenid dep deprel deps misc "
+    "spaceafter fused confidence alternative unknown source candidates checked",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _MOST_TITLE_ROWS = 10
@@ -72,12 +74,23 @@ def _is_surely_header(cells: Sequence[str], titles: Collection[str]) -> bool:
     """It has a column that the user named, or usual names of two kinds. A token's word and lemma are of one."""
     if any(plain(title) in map(plain, cells) for title in titles if plain(title) and not title.isdecimal()):
         return True
+    if _has_default_titles(cells):
+        return True
     # Many English words are usual names, and `POS` is a tag, as in `file POS file`.
     named = [cell.lower() for cell in cells if _kind(cell)]
     kinds = set(map(_kind, cells)) - {""}
     if len(kinds) != 2:
         return len(kinds) > 2
-    return len(set(named)) == len(named) and not _is_label(cells[1])
+    return cells[0].lower() not in named[1:] and not _is_label(cells[1])
+
+
+def _has_default_titles(cells: Sequence[str]) -> bool:
+    """R calls columns V1 and V2 or X1 and X2, and pandas 0 and 1. The first may be that of the row names."""
+    titles = list(cells[1:] if not cells[0] else cells)
+    series = [("V", 1), ("X", 1), ("Column", 1), ("", 0)]
+    return len(titles) > 1 and any(
+        titles == [f"{prefix}{at}" for at in range(start, start + len(titles))] for prefix, start in series
+    )
 
 
 def _is_label(cell: str) -> bool:
@@ -127,12 +140,16 @@ def numbered_fields(rows: Rows) -> Fields:
     has_document = len(names) > 4 and len(set(_column(rows, 0))) < len(rows) / 2
     start = 1 if has_document and is_index(_column(rows, 1)) and is_index(_column(rows, 2)) else 0
     first = next((at for at in range(start, len(names) - 1) if not is_index(_column(rows, at))), len(names) - 1)
-    return Fields(names, unnamed=names[first:], named_by="position")
+    number = names[first - 1] if first else ""
+    return Fields(names, number=number, unnamed=names[first:], named_by="position")
 
 
 def named_fields(titles: Sequence[str], rows: Rows) -> Fields:
+    if _has_default_titles(titles):
+        return numbered_fields(rows)
     names = tuple(title if title and title not in titles[:at] else str(at + 1) for at, title in enumerate(titles))
-    word, lemma, features = (next(iter(titled(names, kind)), "") for kind in ("word", "lemma", "features"))
+    kinds = ("word", "lemma", "features", "document", "number")
+    word, lemma, features, document, number = (next(iter(titled(names, kind)), "") for kind in kinds)
     tags, spanning_tags = _tag_fields(titled(names, "tag"), features)
     sentences = [name for name in titled(names, "sentence") if _has_ids(rows, names.index(name))]
     return Fields(
@@ -141,7 +158,9 @@ def named_fields(titles: Sequence[str], rows: Rows) -> Fields:
         lemma,
         tags,
         spanning_tags,
+        document=document,
         sentence=next(iter(sentences), ""),
+        number=number,
         other_tags=tuple(name for name in titled(names, "tag") if (name,) not in tags),
         unnamed=tuple(name for at, name in enumerate(names) if not _kind(name) and not is_index(_column(rows, at))),
         named_by="user",

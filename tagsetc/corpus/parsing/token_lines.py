@@ -28,7 +28,7 @@ _CLOSERS = frozenset([")", "]", "”", "’", "''"])
 
 @dataclass(frozen=True)
 class Layout:
-    """How one file is laid out. Lines up to `header_line` hold no tokens.
+    """How one file is laid out. Lines up to `header_line` hold no tokens, nor does a repeat of that `header`.
 
     `width` is the number of cells that every line must have if `is_exact`, and may have otherwise; 0 for any.
     In a file that marks no sentences, they end at a full stop in the field `stops`. In one that `has_markup`,
@@ -45,6 +45,7 @@ class Layout:
     stops: str = ""
     has_markup: bool = False
     declaration_line: int = 0
+    header: str = ""
 
     def parse(self, piece: Piece) -> "LineBatch":
         lines = Lines(self, piece, cut_cells(piece, self.separator, is_quoted=self.is_quoted))
@@ -75,7 +76,7 @@ class Layout:
                 if cut := _last_outside(piece, ending, quotes):
                     return cut
         size = _last_outside(piece, b"\n", quotes)
-        if self.stops or self.has_markup or self.fields.sentence:
+        if self.stops or self.has_markup or self.fields.sentence or self.fields.number:
             batch = self.parse(piece._replace(size=size))
             if len(batch.starts) > 1:
                 return piece.data.index(b"\n", batch.cells.ends[batch.records[batch.starts[-1] - 1]]) + 1
@@ -237,7 +238,9 @@ class LineBatch(Batch):
     def _patches(self, changes: Sequence[Change]) -> list[Patch]:
         indices = {change.field: index for change in changes if (index := self.index_of(change.field)) is not None}
         new = [change.field for change in changes if change.field not in indices]
-        indices |= {name: index for index, name in enumerate(new, len(self.fields.names))}
+        indices |= {
+            name: index for index, name in enumerate(new, max([len(self.fields.names) - 1, *indices.values()]) + 1)
+        }
         n_fields, patches = self.cells.n_fields[self.records], []
         for change in sorted(changes, key=lambda change: indices[change.field]):
             index = indices[change.field]

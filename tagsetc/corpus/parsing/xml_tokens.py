@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html.entities import name2codepoint
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import Any, ClassVar, NamedTuple
 from xml.parsers import expat
 
@@ -151,7 +151,8 @@ class XmlBatch(Batch):
 
 
 class Collector(ABC):
-    """Collects the tokens of one file while expat reads it."""
+    """Collects the tokens of one file while expat reads it. `n_sentences` are open, one within the other, and `links`
+    has the head and the relation for each id in them that has any."""
 
     batch: ClassVar[type[XmlBatch]]
     fields: Fields
@@ -160,6 +161,8 @@ class Collector(ABC):
         self.parser = parser
         self.tokens: list[Token] = []
         self.sentence = [""]
+        self.n_sentences = 0
+        self.links: dict[str, tuple[str, str]] = {}
         self.has_virtual = False
         parser.StartElementHandler = self.start
 
@@ -169,6 +172,29 @@ class Collector(ABC):
     def token(self, values: Attributes) -> Token:
         parser = self.parser
         return new_token(Token, (values, parser.CurrentLineNumber, parser.CurrentByteIndex, self.sentence))
+
+    def start_unit(self, id_: str, *, is_sentence: bool) -> None:
+        """A sentence, or a block such as a paragraph. Within a sentence, neither starts a new one."""
+        if not self.n_sentences:
+            self.sentence = [id_]
+        self.n_sentences += is_sentence
+
+    def end_unit(self, *, is_sentence: bool) -> None:
+        self.n_sentences -= is_sentence
+        if not self.n_sentences:
+            if self.links:
+                self._attach()
+            self.sentence = [""]
+
+    def _attach(self) -> None:
+        """Gives the sentence's tokens their syntax as CoNLL-U has it. What depends on no token is the root."""
+        own = list(takewhile(lambda token: token.sentence is self.sentence, reversed(self.tokens)))
+        words = [token.values for token in reversed(own) if VIRTUAL not in token.values]
+        numbers = {word["xml:id"]: str(number) for number, word in enumerate(words, 1) if "xml:id" in word}
+        for word in words if numbers.keys() & self.links.keys() else ():
+            head, relation = self.links.get(word.get("xml:id", ""), ("", "root"))
+            word["HEAD"], word["DEPREL"] = numbers.get(head, "0"), relation
+        self.links.clear()
 
     def make_virtual(self, tokens: Iterable[Token]) -> None:
         self.has_virtual = True

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from tagsetc.corpus.errors import NoCorpusError
+from tagsetc.corpus.errors import ColumnError, NoCorpusError
 from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.parsing.headers import is_index
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.reading.roles import Roles, field_named, fields_named
+from tagsetc.corpus.reading.roles import Roles, ask_for_column, field_named, fields_named
 from tagsetc.corpus.reading.samples import (
     Sample,
     first_tokens,
@@ -34,6 +34,8 @@ def choose_roles(
     finder = TagFieldFinder(file, fields, tagset, notations, needs_tags)
     unnamed = [name for name in fields.unnamed if name not in (word, lemma, *taken)]
     places = [fields_named(batch, options.column)] if options.column else finder.named_places(taken)
+    if options.column and word in places[0] and not needs_tags:
+        raise ColumnError(file.name, 0, f"the column {word} has the words; --column is for the tags")
     roles = finder.among_named(places) if places else finder.among_unnamed(unnamed, word)
     others = [name for name in unnamed if not roles.layer or name not in roles.layer.fields]
     if places and tagset and fields.named_by != "format":
@@ -44,6 +46,8 @@ def choose_roles(
     word = word or _word_field(sample, fields, roles, others)
     if not options.word_column:
         _refuse_transcript(file, sample, replace(roles, word=word), is_open=tagset is not None and not places)
+        if not needs_tags and not fields.word:
+            _refuse_speakers(file, sample, word, roles)
     if not lemma and fields.named_by == "position":
         lemma = _lemma_field(sample, word, roles, [name for name in others if name != word])
     return replace(roles, word=word, lemma=lemma)
@@ -72,6 +76,15 @@ def _refuse_transcript(file: CorpusFile, sample: Sample, roles: Roles, *, is_ope
                 f"the column {name} has sentences, not words; save them alone, as plain text, or name the --word-column"
             )
             raise NoCorpusError(file.name, int(file.first_batch().lines[0]), reason)
+
+
+def _refuse_speakers(file: CorpusFile, sample: Sample, word: str, roles: Roles) -> None:
+    """Words do not stay the same for rows on end while their tags change."""
+    if roles.fit and not roles.fit.n_legal and not roles.is_named and word:
+        texts = sample.texts(word)
+        is_speaker = has_runs(texts) or all(len(text) > 1 and text.endswith(":") for text in texts)
+        if is_speaker and len(roles.fit.counts) > len(set(texts)):
+            ask_for_column(file, f"the column {word} looks like speakers, not words", roles.tag, "--word-column")
 
 
 def _lemma_field(sample: Sample, word: str, roles: Roles, others: Sequence[str]) -> str:

@@ -4,11 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tagsetc import progress
-from tagsetc.paths import PathLike
+from tagsetc.paths import STANDARD_STREAM, PathLike
 from tagsetc.wording import counted
 
 _ABOUT_A_CORPUS = re.compile(r"(readme|licen[cs]e|copying|changelog|changes|authors)(\.txt|\.md|\.rst)?", re.IGNORECASE)
@@ -58,6 +59,10 @@ class Files:
             status = os.stat(path)  # noqa: PTH116 (called for every file)
         except OSError:
             self.sizes[path] = 0
+            if path == STANDARD_STREAM:
+                # It may come from a file, which is then an input too.
+                with suppress(OSError):
+                    self._is_new(os.fstat(0))
             return
         if not os.path.isdir(path):  # noqa: PTH112
             if self._is_new(status):

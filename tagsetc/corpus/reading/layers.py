@@ -71,7 +71,8 @@ def _listed(separator: str, pair: tuple[str, str]) -> str:
 
 def _joined(form: Form, pair: tuple[str, str]) -> str:
     head, features = pair
-    if features not in UNTAGGED:
+    # R writes NA where it has nothing.
+    if features not in UNTAGGED and not (features == "NA" and form.equals):
         return f"{head or '_'}{form.opener}{features}{form.closer}"
     is_whole = form.bare or head in UNTAGGED or form.opener in head[1:]
     return head if is_whole else head + form.opener + form.closer

@@ -83,7 +83,7 @@ def fields_named(batch: Batch, wanted: str) -> TagFields:
     return (wanted,) if wanted in batch.fields.names else tuple(field_named(batch, name) for name in wanted.split("+"))
 
 
-def ask_for_column(file: CorpusFile, doubt: str, example: str) -> NoReturn:
+def ask_for_column(file: CorpusFile, doubt: str, example: str, option: str = "--column") -> NoReturn:
     """Stops, with the first rows and the option that settles the doubt."""
     sample, batch = first_tokens(file), file.first_batch()
     names = [name for name in batch.fields.names if batch.has_columns or sample.is_filled(name)]
@@ -91,4 +91,4 @@ def ask_for_column(file: CorpusFile, doubt: str, example: str) -> NoReturn:
     if batch.has_columns and batch.fields.named_by != "position":
         columns = [[str(number), *column] for number, column in enumerate(columns, 1)]
     rows = "".join(f"\n  {line}" for line in table_lines(zip(*columns, strict=True)))
-    raise ColumnError(file.name, 0, f"{doubt}; say which, as in --column {example}{rows}")
+    raise ColumnError(file.name, 0, f"{doubt}; say which, as in {option} {example}{rows}")

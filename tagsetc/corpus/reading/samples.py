@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise, permutations
 
@@ -19,6 +19,7 @@ SAMPLE_SIZE = 500
 _has_letters = re.compile(r"[^\W_]").search
 # Sketch Engine's lemma with a letter for its part of speech.
 _LEMPOS = re.compile(r".+-[a-z]")
+_CHUNK_OR_NUMBER = re.compile(r"O|[BIELSU]-.+|\d+")
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,12 @@ class Fit:
         return self.n_legal * 2 > sum(self.counts.values())
 
     @property
+    def fills_its_fields(self) -> bool:
+        """Whether it holds the tags in its second field too, and not only their heads beside something else."""
+        whole = {text: count for text, count in self.counts.items() if " " in text and len(self.layer.fields) > 1}
+        return self.holds_tags and sum(whole[text] for text in whole.keys() & self.legal) * 2 >= sum(whole.values())
+
+    @property
     def n_alike(self) -> int:
         """How many have the notation's punctuation, which tells notations apart where no tag is legal."""
         notation = self.layer.notation
@@ -152,8 +159,14 @@ _SLIP = 70
 def has_utterances(texts: Sequence[str]) -> bool:
     """Whether a third of the cells have three words or more, as even talk full of `yes` and `mm` does.
     Features such as `Case=Nom` are no words."""
-    lengths = [sum("=" not in word and not word.isupper() for word in text.split()) for text in texts if text]
+    lengths = [sum("=" not in word and not word[1:].isupper() for word in text.split()) for text in texts if text]
     return sum(length > 2 for length in lengths) * 3 >= len(lengths) > 0
+
+
+def has_chunks_or_numbers(texts: Iterable[str]) -> bool:
+    """Whether a column has labels such as `B-NP` and `O`, or only numbers."""
+    labels = set(texts)
+    return labels != {"O"} and all(map(_CHUNK_OR_NUMBER.fullmatch, labels))
 
 
 def has_runs(texts: Sequence[str]) -> bool:

@@ -223,7 +223,7 @@ def _is_unmistakable(file: CorpusFile) -> bool:
 def _without_tags(file: CorpusFile) -> str:
     if not file.format.has_words:
         return "this is text without tags; if it has tags, name its format with --format"
-    return "this file has no field for tags of the spec; if it has, name it with --column"
+    return "this file has words and no tags; if it has tags, name their field with --column"
 
 
 def _parts_step(file: str, reading: Reading, parts: Sequence[Part], job: Job[P, R], plan: P) -> _Step[R]:

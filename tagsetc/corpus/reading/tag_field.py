@@ -98,10 +98,14 @@ class TagFieldFinder:
 
     def among_named(self, places: Sequence[TagFields]) -> Roles:
         if self.tagset is None and len(places) > 1:
-            at = next((at for at, place in enumerate(places) if is_ever_filled(self.file, place[0])), 0)
+            at = next((at for at, place in enumerate(places) if is_ever_filled(self.file, place[0])), None)
+            if at is None:
+                return self.among_named([self._usual(self._fits(places, places)).layer.fields])
             return replace(self.among_named([places[at]]), empty=tuple(place[0] for place in places[:at]))
         fits = self._fits(places, places)
-        filled = [fit for fit in fits if fit.counts] or [self._usual(fits)]
+        # Features without any head are those of another place.
+        filled = [fit for fit in fits if any(not text.startswith("_") for text in fit.counts)]
+        filled = filled or [fit for fit in fits if fit.counts] or [self._usual(fits)]
         if len(filled) == 1:
             return Roles(layer=filled[0].layer, fit=filled[0], is_named=True)
         best = max(filled, key=lambda fit: fit.n_legal)
@@ -131,6 +135,8 @@ class TagFieldFinder:
             sample = first_tokens(self.file)
             words = sample.texts(word or names[0])
             candidates = [fit for fit in candidates if not repeats(sample.texts(str(fit.layer)), words)] or candidates
+        if self.tagset is None:
+            candidates = [fit for fit in candidates if fit.counts] or candidates
         if self.fields.named_by == "user" and len(candidates) > 1 and self.needs_tags:
             self._ask("no column has a usual name for the tags, or mostly tags of the spec", candidates)
         if self.needs_tags and (better := [fit for fit in candidates if fit.n_legal > candidates[0].n_legal]):

@@ -60,7 +60,10 @@ class Carrying:
             own_lemmas and own_lemmas.take(text),
             {name: column.take(text) for name, column in others.items()},
         )
-        return tokens, self._dropped(batch, surface)
+        dropped = self._dropped(batch, surface)
+        if replaced := [name for name in _SLOTS[is_spanning] if name in self.names.values()]:
+            dropped.append(f"the old {' and '.join(replaced)}, which the new tags replace")
+        return tokens, dropped
 
     def _earlier_tags(self, batch: Batch, others: dict[str, Column[str]], *, is_spanning: bool) -> Column[str]:
         """What a token keeps if it gets no new tag. Old tags of the other kind get their own place in `others`."""
@@ -101,7 +104,9 @@ def _further_fields(batch: Batch, roles: Roles) -> list[str]:
     return [name for name in dict.fromkeys(batch.filled_fields()) if name not in known]
 
 
-def plan_carrying(file: CorpusFile, roles: Roles, format_: WritableFormat, *, is_tokenised: bool = False) -> Carrying:
+def plan_carrying(
+    file: CorpusFile, roles: Roles, format_: WritableFormat, *, is_spanning: bool, is_tokenised: bool
+) -> Carrying:
     """Text that `is_tokenised` on its way will have spacing, which the file does not show yet."""
     batches = list(file.preview())
     names = list(dict.fromkeys(name for batch in batches for name in _further_fields(batch, roles)))
@@ -111,9 +116,13 @@ def plan_carrying(file: CorpusFile, roles: Roles, format_: WritableFormat, *, is
     taken = {"word", "tag", "lemma"}
     if roles.layer:
         taken.update(name.lower() for name in _SLOTS[roles.layer.notation.spans_fields])
+    # Converted tags replace those of their own kind, as they would in place. All else in their way is renamed.
+    if not roles.layer or _SLOTS[is_spanning][0] not in (renamed.get(name, name).upper() for name in names):
+        taken.update(name.lower() for name in _SLOTS[is_spanning])
     carried = {}
     for name in names:
         new = renamed.get(name, name)
+        new = new.upper() if new.upper() in _SLOTS[is_spanning] else new
         while new.lower() in taken:
             new += "_2"
         carried[name] = new

@@ -85,10 +85,11 @@ class Destination:
 
     def require_writable(self, files: Files, inputs: Collection[Identity], *, force: bool) -> None:
         """Refuses, before any work, what is sure to be refused."""
-        for file in files.sizes:
-            # Plain text gets another suffix, and what has no corpus's suffix may be passed over.
-            if not self.is_folder or suffix_of(file) in CORPUS_SUFFIXES - {".txt"}:
-                Output(self.path_for(file, files, self.to), inputs, force)
+        # Plain text gets another suffix, and what has no corpus's suffix may be passed over.
+        sure = (file for file in files.sizes if not self.is_folder or suffix_of(file) in CORPUS_SUFFIXES - {".txt"})
+        targets: set[PathLike] = set()
+        for file in sure:
+            _claim(self.path_for(file, files, self.to), targets, inputs, force=force)
 
     def path_for(self, file: str, files: Files, format_: str) -> PathLike:
         if not self.is_folder:
@@ -99,6 +100,13 @@ class Destination:
             self.path, Path(file).relative_to(files.folders[file]) if file in files.folders else Path(file).name
         )
         return target.with_name(unpacked(target.name)).with_suffix(WRITABLE[format_].new_suffix) if format_ else target
+
+
+def _claim(target: PathLike, claimed: set[PathLike], inputs: Collection[Identity], *, force: bool) -> Output:
+    if target in claimed:
+        raise TagsetcError(f"two inputs would both become {target}; give them one at a time")
+    claimed.add(target)
+    return Output(target, inputs, force)
 
 
 @contextmanager
@@ -138,7 +146,7 @@ def transform(
 
     An output appears only when it is whole, so one that the caller abandons with an exception is never left.
     """
-    protected, targets, notices = files.identities | set(inputs), set(), dict[str, None]()
+    protected, targets, notices = files.identities | set(inputs), set[PathLike](), dict[str, None]()
     destination.require_writable(files, protected, force=force)
     dropped: dict[str, dict[str, None]] = {}
     for file, results in groupby(scan(files, job, task, executor), itemgetter(0)):
@@ -149,11 +157,8 @@ def transform(
                     raise value
                 written, result = value
                 if write is None:
-                    target = destination.path_for(file, files, written.format)
-                    if target in targets:
-                        raise TagsetcError(f"two inputs would both become {target}; give them one at a time")
-                    targets.add(target)
-                    write = stack.enter_context(corpus_writer(Output(target, protected, force), reading))
+                    output = _claim(destination.path_for(file, files, written.format), targets, protected, force=force)
+                    write = stack.enter_context(corpus_writer(output, reading))
                 yield result
                 write(written)
                 dropped.setdefault(written.format, {}).update(dict.fromkeys(written.dropped))

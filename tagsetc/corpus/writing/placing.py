@@ -3,6 +3,7 @@ has room for both."""
 
 from dataclasses import replace
 
+from tagsetc import progress
 from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.corpus.errors import ColumnError
 from tagsetc.corpus.fields import TagFields
@@ -11,28 +12,34 @@ from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
 from tagsetc.corpus.reading.roles import Roles, ask_for_column
-from tagsetc.corpus.reading.samples import first_tokens, is_ever_filled
+from tagsetc.corpus.reading.samples import first_tokens, has_chunks_or_numbers, is_ever_filled
 from tagsetc.model.tagset import Tagset
 
 
-def without_other_tags(file: CorpusFile, roles: Roles, *, keeps_tags: bool, sources: TagFields) -> Roles:
+def without_other_tags(
+    file: CorpusFile, roles: Roles, *, keeps_tags: bool, sources: TagFields, changes_format: bool
+) -> Roles:
     """For tagging: `roles` without their layer, if that has something else than this tagset's tags, and the new ones
     can go beside it. `sources` are the fields that the tagger itself reads."""
     batch, fit = file.first_batch(), roles.fit
-    has_room = file.format.has_place_for_each_tagset or batch.takes_columns
-    if roles.layer is None or fit is None or file.options.column or roles.holds_tags or not has_room:
+    if fit is None or file.options.column or fit.fills_its_fields:
         return roles
+    has_own_places = file.format.has_place_for_each_tagset
+    is_for_tags = roles.is_named and not has_own_places
     if not fit.counts:
-        is_for_tags = batch.fields.named_by == "position" or (roles.is_named and batch.takes_columns)
-        return roles if is_for_tags else _without_layer(file, roles)
-    if roles.tag in sources or fitting_specs(fit.counts):
+        return roles if is_for_tags or batch.fields.named_by == "position" else _without_layer(file, roles)
+    has_room = has_own_places or batch.takes_columns or changes_format
+    is_other = roles.tag in sources or has_chunks_or_numbers(fit.counts) or fitting_specs(fit.counts)
+    if has_room and is_other:
         return _without_layer(file, roles)
-    if keeps_tags or (roles.is_named and batch.takes_columns):
+    if keeps_tags:
+        return roles
+    if is_for_tags or not has_room:
+        progress.notify(f"The new tags replace what the field {roles.tag} has, which is mostly no tags of the spec.")
         return roles
     if fit.n_legal and batch.takes_columns:
-        ask_for_column(
-            file, f"only some tags in the column {roles.tag} are legal, so it may not be the one to fill", roles.tag
-        )
+        doubt = f"only some tags in the column {roles.tag} are legal, so it may not be the one to fill"
+        ask_for_column(file, doubt, roles.tag)
     return _without_layer(file, roles)
 
 
@@ -52,8 +59,7 @@ def place_for(file: CorpusFile, old: Layer | None, tagset: Tagset, *, is_spannin
         filled = [name for name in fields.names if is_ever_filled(file, name)]
     place = format_.place_for(fields, Wish(tagset.name, is_spanning, old.fields if old else (), filled))
     if not place:
-        option = "--to-column" if old and old.tagset is not tagset else "--column"
-        reason = f"this file has no free place for tags of {tagset.name}; name one with {option}, or a format with --to"
+        reason = f"this file has no free place for tags of {tagset.name}; name one with --to-column, or use --to"
         raise ColumnError(file.name, 0, reason)
     return place, place[0] != tagset.name and (format_.has_place_for_each_tagset or place[0] not in fields.names)
 
@@ -64,9 +70,9 @@ def _own_place(file: CorpusFile, old: Layer, tagset: Tagset, *, is_spanning: boo
     if old.notation.spans_fields == is_spanning:
         sample = first_tokens(file)
         fits = (sample.fit(Layer(old.fields, tagset, notation.name)) for notation in tagset.corpus_notations)
-        if old.tagset.name == tagset.name or any(fit.holds_tags for fit in fits):
+        if old.tagset.name == tagset.name or any(fit.fills_its_fields for fit in fits):
             return old.fields
     options = replace(file.options, column="", notation="")
     roles = choose_roles(file, tagset, options, needs_tags=False, taken=old.fields)
-    is_same_kind = roles.layer and roles.holds_tags and roles.layer.notation.spans_fields == is_spanning
+    is_same_kind = roles.fit and roles.fit.fills_its_fields and roles.fit.layer.notation.spans_fields == is_spanning
     return roles.layer.fields if roles.layer and is_same_kind else ()

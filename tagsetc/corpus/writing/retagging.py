@@ -98,9 +98,13 @@ def plan_retagging(
     if format_:
         if not roles.word:
             raise ColumnError(file.name, 0, "this file has tags and no words; if it has words, name the --word-column")
-        carried = plan_carrying(file, roles, format_, is_tokenised=is_tokenised)
+        carried = plan_carrying(
+            file, roles, format_, is_spanning=tagset.notation(notation).spans_fields, is_tokenised=is_tokenised
+        )
         return Retagging(roles, Layer((), tagset, notation), carried, features=features)
     batch, was_free = file.first_batch(), False
+    if column and column == roles.word:
+        raise ColumnError(file.name, 0, f"the column {column} has the words, so it cannot take the tags")
     if column:
         is_new = (
             batch.takes_columns and column not in batch.fields.names and not column.isdecimal() and "+" not in column
