@@ -188,7 +188,9 @@ def test_each_folia_set_is_a_field(write):
 
 
 def test_a_folia_word_without_a_current_text(write):
-    words = '<w><t class="OCR">tbe</t></w><w><t class="OCR">cal</t><t>c<t-style>a</t-style><t-hbr>-</t-hbr>t</t></w><w><ph>kat</ph></w>'
+    words = '<w><t class="OCR">tbe</t></w>'
+    words += '<w><t class="OCR">cal</t><t>c<t-style>a</t-style><t-hbr>-</t-hbr>t</t></w>'
+    words += "<w><ph>kat</ph></w>"
     text = read_sentences([write("a.xml", folia_text(words))], needs_tags=False)
     assert text.words.tolist() == ["tbe", "cat", "kat"]
 

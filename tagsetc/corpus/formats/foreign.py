@@ -116,7 +116,7 @@ def refuse_foreign(head: Head) -> None:
     _refuse(head, _XML if head.markup else _TEXT)
 
 
-def refuse_unreadable_text(head: Head) -> None:
+def refuse_unreadable_text(head: Head, *, has_corpus_name: bool) -> None:
     """For a file that is in none of the XML formats."""
     has_token_lines = mostly("\t" in line.lstrip() or ("<" not in line and " " not in line) for line in head.content)
     is_xml = head.suffix == ".xml" or head.markup.startswith((b"<?xml", b"<!DOCTYPE"))
@@ -125,6 +125,8 @@ def refuse_unreadable_text(head: Head) -> None:
         raise NoCorpusError(head.file, 0, reason)
     if head.data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ReadError(head.file, 1, "these bytes are not UTF-8; they look like UTF-16, so give --encoding utf-16")
+    if b"\0" in head.data and not has_corpus_name:
+        raise NoCorpusError(head.file, 0, "this is not text; if it is, name its --encoding")
     if b"\r" in head.data.rstrip() and b"\n" not in head.data.rstrip():
         reason = "its lines end in a carriage return alone; save it with Unix or Windows line ends"
         raise ReadError(head.file, 1, reason)

@@ -48,7 +48,7 @@ def recognise(head: Head, name: str = "") -> Format:
         foreign.refuse_foreign(head)
     if found is not None and (head.suffix not in _BY_SUFFIX or not any("\t" in line.strip() for line in head.content)):
         return found
-    foreign.refuse_unreadable_text(head)
+    foreign.refuse_unreadable_text(head, has_corpus_name=head.suffix in CORPUS_SUFFIXES)
     return _BY_SUFFIX.get(head.suffix) or next(one for one in _TEXT if one.recognises(head))
 
 

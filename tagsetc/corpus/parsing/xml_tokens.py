@@ -187,13 +187,14 @@ class Collector(ABC):
             self.sentence = [""]
 
     def _attach(self) -> None:
-        """Gives the sentence's tokens their syntax as CoNLL-U has it. What depends on no token is the root."""
+        """Gives the sentence's tokens their syntax as CoNLL-U has it. A head that depends on no token is the root."""
         own = list(takewhile(lambda token: token.sentence is self.sentence, reversed(self.tokens)))
         words = [token.values for token in reversed(own) if VIRTUAL not in token.values]
         numbers = {word["xml:id"]: str(number) for number, word in enumerate(words, 1) if "xml:id" in word}
-        for word in words if numbers.keys() & self.links.keys() else ():
-            head, relation = self.links.get(word.get("xml:id", ""), ("", "root"))
-            word["HEAD"], word["DEPREL"] = numbers.get(head, "0"), relation
+        roots = {head: ("", "root") for head, _ in self.links.values()}
+        for word in words:
+            if link := self.links.get(word.get("xml:id", "")) or roots.get(word.get("xml:id", "_")):
+                word["HEAD"], word["DEPREL"] = numbers.get(link[0], "0"), link[1]
         self.links.clear()
 
     def make_virtual(self, tokens: Iterable[Token]) -> None:
@@ -204,7 +205,9 @@ class Collector(ABC):
     def finished(self, *, is_last: bool) -> tuple[list[Token], list[int], int]:
         """Hands over the whole sentences so far: their tokens, their first rows, and the offset of what follows."""
         tokens = self.tokens
-        starts = [0, *(row for row, (one, other) in enumerate(pairwise(tokens), 1) if one[3] is not other[3])]
+        starts = [0]
+        if tokens and tokens[0].sentence is not tokens[-1].sentence:
+            starts += (row for row, (one, other) in enumerate(pairwise(tokens), 1) if one[3] is not other[3])
         if is_last:
             self.tokens = []
             return tokens, starts if tokens else [], 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.errors import EmptyError, NoCorpusError
 from tagsetc.corpus.format import HEAD_BYTES, Head, Part
-from tagsetc.corpus.formats.registry import CORPUS_SUFFIXES, recognise
+from tagsetc.corpus.formats.registry import recognise
 from tagsetc.corpus.parsing import streams
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.model.tagset import Tagset
@@ -36,13 +36,6 @@ class CorpusFile:
         self.head = Head(name, suffix_of(name), data, options.titles, (tagset or ()).__contains__, path)
         self.encoding = ""
         self._decode(options.encoding)
-        if (
-            b"\0" in self.head.data
-            and not self.head.markup
-            and self.head.suffix not in CORPUS_SUFFIXES
-            and not options.format
-        ):
-            self._refuse_unless_text()
         self.format = recognise(self.head, options.format)
         if not options.encoding:
             self._decode(self.format.encoding(self.head))
@@ -68,10 +61,6 @@ class CorpusFile:
             self._blocks = streams.as_utf8(self.name, self._blocks, encoding)
             self.head = replace(self.head, data=self._peek(), path="")
 
-    def _refuse_unless_text(self) -> None:
-        recognise(self.head)
-        raise NoCorpusError(self.name, 0, "this is not text; if it is, name its --encoding")
-
     def preview(self) -> Iterator[Batch]:
         """The first batches, as often as they are wanted."""
         index = n_lines = 0
@@ -85,9 +74,8 @@ class CorpusFile:
             yield batch
             index, n_lines = index + 1, n_lines + len(batch) + len(batch.malformed)
 
-    def is_whole(self, batch: Batch) -> bool:
-        """Whether a batch is all of the file."""
-        return list(islice(self.preview(), 2))[-1] is batch is self._previewed[0].batch
+    def is_one_batch(self) -> bool:
+        return len(list(islice(self.preview(), 2))) == 1 and self.is_previewed_whole
 
     def first_batch(self) -> Batch:
         """The first with tokens, or with lines that should have been."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, pairwise, permutations
 
 import numpy as np
@@ -16,7 +17,7 @@ from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
 
 SAMPLE_SIZE = 500
-_has_letters = re.compile(r"[^\W_]").search
+_has_letters = lru_cache(maxsize=10_000)(re.compile(r"[^\W_]").search)
 # Sketch Engine's lemma with a letter for its part of speech.
 _LEMPOS = re.compile(r".+-[a-z]")
 _CHUNK_OR_NUMBER = re.compile(r"O|[BIELSU]-.+|\d+")
@@ -61,7 +62,7 @@ def samples(file: CorpusFile, names: Sequence[str]) -> Iterator[Sample]:
     parts: list[tuple[Batch, Indices | None]] = []
     n_rows, is_first = 0, True
     for batch in file.preview():
-        if is_first and not parts and file.is_whole(batch) and len(batch) <= SAMPLE_SIZE:
+        if len(batch) <= SAMPLE_SIZE and file.is_one_batch():
             yield Sample([(batch, None)])
             return
         is_filled = np.zeros(len(batch), bool)

@@ -43,7 +43,7 @@ _FILES_WORTH_PROCESSES = 500
 _BYTES_WORTH_PROCESSES = 100_000_000
 # A packed file is taken to be this many times larger than it looks.
 _PACKING = 20
-_PARTS_SENT_AT_ONCE = 8
+_PARTS_SENT_AT_ONCE = 12
 
 
 class Result(NamedTuple, Generic[R]):
