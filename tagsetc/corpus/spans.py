@@ -10,6 +10,7 @@ _WORDS = WIDEST_ROW
 PADDING = b"\0" * 8 * _WORDS
 _MASKS = ((np.arange(8 * _WORDS) < np.arange(8 * _WORDS + 1)[:, None]) * 255).astype(np.uint8).view(np.uint64)
 _MASKS_BY_WIDTH = [np.ascontiguousarray(_MASKS[:, :width]) for width in range(_WORDS + 1)]
+_RUNS_AT_ONCE = 1 << 16
 
 
 def texts_at(data: bytes, starts: Indices, ends: Indices) -> list[str]:
@@ -54,12 +55,16 @@ def concatenate(texts: Column[bytes]) -> bytes:
 def _gathered(source: bytes, origins: Indices, lengths: Indices) -> bytes:
     """The runs of `source` one after the other. They are copied in windows of one size, from left to right,
     so that what one window writes too much, the next writes over."""
-    width, total = len(PADDING), int(lengths.sum())
-    n_windows = (lengths + width - 1) // width
-    offsets = (np.arange(n_windows.sum()) - (np.cumsum(n_windows) - n_windows).repeat(n_windows)) * width
+    width, targets = len(PADDING), np.cumsum(lengths) - lengths
+    total = int(lengths.sum())
     result = bytearray(total + width)
-    windows = _windows(source, width)[origins.repeat(n_windows) + offsets]
-    _windows(result, width)[(np.cumsum(lengths) - lengths).repeat(n_windows) + offsets] = windows
+    # Windows take far more memory than short runs do, so only some are copied at a time.
+    for first in range(0, len(lengths), _RUNS_AT_ONCE):
+        runs = slice(first, first + _RUNS_AT_ONCE)
+        n_windows = (lengths[runs] + width - 1) // width
+        offsets = (np.arange(n_windows.sum()) - (np.cumsum(n_windows) - n_windows).repeat(n_windows)) * width
+        windows = _windows(source, width)[origins[runs].repeat(n_windows) + offsets]
+        _windows(result, width)[targets[runs].repeat(n_windows) + offsets] = windows
     return bytes(memoryview(result)[:total])
 
 

@@ -12,7 +12,16 @@ from tagsetc.corpus.batch import Repeated
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Head
 from tagsetc.corpus.parsing.xml_edits import Edit, with_attribute
-from tagsetc.corpus.parsing.xml_tokens import Attributes, Collector, Rewrite, Token, XmlBatch, XmlFormat, new_token
+from tagsetc.corpus.parsing.xml_tokens import (
+    Attributes,
+    Collector,
+    Rewrite,
+    Sentence,
+    Token,
+    XmlBatch,
+    XmlFormat,
+    new_token,
+)
 
 # These are Alpino's own, whatever attributes a tagset has.
 _RESERVED = frozenset("pos case tense def gen num per wh id word lemma root rel cat begin end index postag pt".split())  # noqa: SIM905
@@ -87,9 +96,9 @@ class _Nodes(Collector):
                 token = attributes, parser.CurrentLineNumber, parser.CurrentByteIndex, self.sentence
                 self.tokens.append(new_token(Token, token))
         elif name == "alpino_ds":
-            self.sentence = [attributes.get("id", "")]
+            self.sentence = Sentence(attributes.get("id", ""), [])
         elif name == "sentence":
-            self.sentence[0] = attributes.get("sentid", self.sentence[0])
+            self.sentence.id = attributes.get("sentid", self.sentence.id)
 
     def finished(self, *, is_last: bool) -> tuple[list[Token], list[int], int]:
         """A tree has its words in the order of its structure, so they are put back in that of the text."""

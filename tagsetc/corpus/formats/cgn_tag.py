@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Head
 from tagsetc.corpus.parsing.xml_edits import Edit, with_attribute
-from tagsetc.corpus.parsing.xml_tokens import Attributes, Collector, Rewrite, Token, XmlBatch, XmlFormat
+from tagsetc.corpus.parsing.xml_tokens import Attributes, Collector, Rewrite, Sentence, Token, XmlBatch, XmlFormat
 
 
 @dataclass(kw_only=True)
@@ -34,7 +34,7 @@ class _Words(Collector):
             if self.is_in_comment:
                 self.make_virtual(self.tokens[-1:])
         elif name in ("pau", "pmu"):
-            self.sentence = [attributes.get("ref") or attributes.get("id", "")]
+            self.sentence = Sentence(attributes.get("ref") or attributes.get("id", ""), [])
             self.is_in_comment = name == "pmu"
 
 

@@ -389,8 +389,8 @@ class _Words(Collector):
         if name == "s" or name in _BLOCKS:
             self.end_unit(is_sentence=name == "s")
         elif name == "dependency":
-            link, self.dependency = self.dependency, {}
-            self.links.setdefault(link.get("dep", ""), (link.get("hd", ""), link.get("class", "")))
+            self.sentence.links.append(self.dependency)
+            self.dependency = {}
         elif name in self.header.spans:
             self.header.spans[name][1:] = [self.parser.CurrentByteIndex]
         elif name.endswith("-annotation") and self.declaration:

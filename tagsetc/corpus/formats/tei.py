@@ -15,7 +15,16 @@ from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.format import Head, Wish
 from tagsetc.corpus.parsing.xml_edits import Edit, with_attribute
-from tagsetc.corpus.parsing.xml_tokens import VIRTUAL, Attributes, Collector, Rewrite, Token, XmlBatch, XmlFormat
+from tagsetc.corpus.parsing.xml_tokens import (
+    VIRTUAL,
+    Attributes,
+    Collector,
+    Rewrite,
+    Sentence,
+    Token,
+    XmlBatch,
+    XmlFormat,
+)
 from tagsetc.errors import ReadError
 
 # These are fields of their own within `msd`, as ParlaMint and ELTeC write them. The field `msd` is the rest.
@@ -106,6 +115,10 @@ class _TeiBatch(XmlBatch):
         names = [name for name in super().filled_fields() if name != "join"]
         return [*names, *_IN_MSD] if "msd" in names else names
 
+    def dependency(self, link: Attributes) -> tuple[str, str, str]:
+        head, _, dependent = link.get("target", "").replace("#", "").partition(" ")
+        return dependent, head, link.get("ana", "").rpartition(":")[2].replace("_", ":")
+
     def beyond_tokens(self) -> list[str]:
         return ["the header, and all markup, text and annotation outside the words"]
 
@@ -191,7 +204,7 @@ class _Words(Collector):
         self.layers: list[tuple[str, int, int]] = []
         self.around: list[_Element] = []
         self.notes: list[Token] = []
-        self.hosts: list[tuple[list[Token], list[str], int]] = []
+        self.hosts: list[tuple[list[Token], Sentence, int]] = []
         self.last_note: Token | None = None
         self.first_part: Token | None = None
         self.has_syntax = self.marks_spaces = False
@@ -208,17 +221,16 @@ class _Words(Collector):
             self.open_token = name
             self.tokens.append(self.token(attributes))
             self.parser.CharacterDataHandler = self.content.append
+        elif name == "link" and self.has_syntax:
+            self.sentence.links.append(attributes)
         elif name == "s" or name in _BLOCKS:
             self.start_unit(attributes.get("xml:id") or attributes.get("id", ""), is_sentence=name == "s")
             self._add_notes()
-        elif name == "link" and self.has_syntax:
-            head, _, dependent = attributes.get("target", "").replace("#", "").partition(" ")
-            self.links[dependent] = head, attributes.get("ana", "").rpartition(":")[2].replace("_", ":")
         elif name == "linkGrp":
             self.has_syntax = attributes.get("type") == "UD-SYN"
         elif name == "note" and not self.around:
             self.hosts.append((self.tokens, self.sentence, self.n_sentences))
-            self.tokens, self.sentence, self.n_sentences = [], [""], 0
+            self.tokens, self.sentence, self.n_sentences = [], Sentence("", []), 0
 
     def end(self, name: str) -> None:
         if self.inside:

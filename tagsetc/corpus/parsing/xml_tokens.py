@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html.entities import name2codepoint
-from itertools import chain, pairwise, takewhile
+from itertools import chain, groupby, pairwise
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 from xml.parsers import expat
 
@@ -69,14 +70,21 @@ class _Entities:
                 raise ReadError(self.file, first_line + data.count(b"\n", 0, match.start()), reason)
 
 
+@dataclass(slots=True, eq=False)
+class Sentence:
+    """Its tokens share it, since a file may give its id and its syntax only after them."""
+
+    id: str
+    links: list[Attributes]
+
+
 class Token(NamedTuple):
-    """`offset` is that of the element in the file. The tokens of a sentence share the list `sentence`, which holds
-    its id, since a file may give that only after them."""
+    """`offset` is that of the element in the file."""
 
     values: Attributes
     line: int
     offset: int
-    sentence: list[str]
+    sentence: Sentence
 
 
 class Rewrite(NamedTuple):
@@ -106,15 +114,34 @@ class XmlBatch(Batch):
         return self.tokens if rows is None else [self.tokens[row] for row in rows.tolist()]
 
     def _column(self, name: str, rows: Indices | None) -> Column[str]:
+        if name in ("HEAD", "DEPREL"):
+            self._attach()
         return intern([token[0].get(name, "") for token in self.tokens_at(rows)])
 
     def sentence_ids(self, first_rows: Indices) -> list[str]:
-        return [token.sentence[0] for token in self.tokens_at(first_rows)]
+        return [token.sentence.id for token in self.tokens_at(first_rows)]
 
     def token_ids(self, rows: Indices) -> list[str]:
         return self.column(self.id_attribute, rows).tolist()
 
+    def dependency(self, link: Attributes) -> tuple[str, str, str]:
+        """The id of a link's dependent, that of its head, and their relation."""
+        return link.get("dep", ""), link.get("hd", ""), link.get("class", "")
+
+    def _attach(self) -> None:
+        """Gives the tokens their syntax as CoNLL-U has it. A head that depends on no token is the root."""
+        for sentence, tokens in groupby(self.tokens, attrgetter("sentence")):
+            links = {dependent: link for dependent, *link in map(self.dependency, reversed(sentence.links))}
+            links = {head: ["", "root"] for head, _ in links.values()} | links
+            words = [token.values for token in tokens if VIRTUAL not in token.values] if links else []
+            numbers = {word["xml:id"]: str(number) for number, word in enumerate(words, 1) if "xml:id" in word}
+            for word in (word for word in words if word.get("xml:id") in links):
+                head, word["DEPREL"] = links[word["xml:id"]]
+                word["HEAD"] = numbers.get(head, "0")
+            sentence.links.clear()
+
     def filled_fields(self) -> Sequence[str]:
+        self._attach()
         names = dict.fromkeys(chain.from_iterable(token.values for token in self.tokens))
         return [name for name in names if not name.startswith(" ")]
 
@@ -151,8 +178,7 @@ class XmlBatch(Batch):
 
 
 class Collector(ABC):
-    """Collects the tokens of one file while expat reads it. `n_sentences` are open, one within the other, and `links`
-    has the head and the relation for each id in them that has any."""
+    """Collects the tokens of one file while expat reads it. `n_sentences` are open, one within the other."""
 
     batch: ClassVar[type[XmlBatch]]
     fields: Fields
@@ -160,9 +186,8 @@ class Collector(ABC):
     def __init__(self, parser: expat.XMLParserType) -> None:
         self.parser = parser
         self.tokens: list[Token] = []
-        self.sentence = [""]
+        self.sentence = Sentence("", [])
         self.n_sentences = 0
-        self.links: dict[str, tuple[str, str]] = {}
         self.has_virtual = False
         parser.StartElementHandler = self.start
 
@@ -176,26 +201,13 @@ class Collector(ABC):
     def start_unit(self, id_: str, *, is_sentence: bool) -> None:
         """A sentence, or a block such as a paragraph. Within a sentence, neither starts a new one."""
         if not self.n_sentences:
-            self.sentence = [id_]
+            self.sentence = Sentence(id_, [])
         self.n_sentences += is_sentence
 
     def end_unit(self, *, is_sentence: bool) -> None:
         self.n_sentences -= is_sentence
         if not self.n_sentences:
-            if self.links:
-                self._attach()
-            self.sentence = [""]
-
-    def _attach(self) -> None:
-        """Gives the sentence's tokens their syntax as CoNLL-U has it. A head that depends on no token is the root."""
-        own = list(takewhile(lambda token: token.sentence is self.sentence, reversed(self.tokens)))
-        words = [token.values for token in reversed(own) if VIRTUAL not in token.values]
-        numbers = {word["xml:id"]: str(number) for number, word in enumerate(words, 1) if "xml:id" in word}
-        roots = {head: ("", "root") for head, _ in self.links.values()}
-        for word in words:
-            if link := self.links.get(word.get("xml:id", "")) or roots.get(word.get("xml:id", "_")):
-                word["HEAD"], word["DEPREL"] = numbers.get(link[0], "0"), link[1]
-        self.links.clear()
+            self.sentence = Sentence("", [])
 
     def make_virtual(self, tokens: Iterable[Token]) -> None:
         self.has_virtual = True

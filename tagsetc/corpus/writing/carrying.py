@@ -44,6 +44,7 @@ class Carrying:
     ) -> tuple[Tokens, list[str]]:  # fmt: skip
         """The text of a batch with new tags, lemmas and notes at `rows`, and what is dropped."""
         surface, is_spanning = surface_of(batch), layer.notation.spans_fields
+        dropped = self._dropped(batch, surface)
         others = {name: _spread(column, rows, len(batch)) for name, column in notes.items()}
         others |= {new: _blanked(batch.column(name)) for name, new in self.names.items() if new not in others}
         others |= {name: surface.get(name) or others.get(name) or constant("", len(batch)) for name in self.surface}
@@ -60,7 +61,6 @@ class Carrying:
             own_lemmas and own_lemmas.take(text),
             {name: column.take(text) for name, column in others.items()},
         )
-        dropped = self._dropped(batch, surface)
         if replaced := [name for name in _SLOTS[is_spanning] if name in self.names.values()]:
             dropped.append(f"the old {' and '.join(replaced)}, which the new tags replace")
         return tokens, dropped
