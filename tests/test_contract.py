@@ -140,6 +140,20 @@ def test_spoilt_tags_never_change_what_is_read(writer, text, block, share, rando
 
 
 @every_format
+def test_tagging_and_converting_give_the_same_wherever_the_blocks_end(writer, model):
+    outputs = []
+    for block in (16, 200, streams.BLOCK):
+        with scratch(block):
+            options = saved(writer, held(writer, [OPENING[1:], OPENING[:1]] * 3))
+            tagsetc.tag(model, [writer.file], "tagged/", options)
+            tagsetc.tag(model, [writer.file], "a.sheet.csv", options, to="csv", features=True)
+            tagsetc.convert(LASSY, "wotan", [writer.file], "converted/", options)
+            tagsetc.convert(LASSY, "ud-nl", [writer.file], "a.ud.conllu", options, to="conllu")
+            outputs.append({path: path.read_bytes() for path in Path().rglob("*.*")})
+    assert outputs[0] == outputs[1] == outputs[2]
+
+
+@every_format
 def test_the_tagger_writes_in_the_named_field_even_if_all_its_tags_are_spoilt(writer, model, write):
     text = [[(word, "BOGUS", lemma) for word, _, lemma in held(writer, [])[0]]]
     options = saved(writer, text)

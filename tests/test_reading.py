@@ -247,6 +247,8 @@ def test_many_files_give_the_same_in_several_processes(write):
         write(f"c/{number:03}.conllu", BAD if number % 100 == 7 else GOOD)
     [problem] = json.loads(run("validate", "lassy", "c", "--report", "json").stdout)["problems"]
     assert [place["file"] for place in problem["locations"]] == [f"c/{number}07.conllu" for number in range(6)]
+    assert run("convert", "lassy", "ud-nl", "c", "--skip-illegal", "-o", "out").returncode == 0
+    assert [rows_of(f"out/{number}.conllu")[0][3] for number in (106, 107, 599)] == ["ADV", "_", "ADV"]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,12 @@ from tagsetc.paths import STANDARD_STREAM, packer_of, suffix_of
 _PREVIEWED_TOKENS = 200_000
 
 
+def _lasting_path(name: str) -> str:
+    """Where any process finds the same bytes, which it does not at a name such as /dev/stdin; or ''."""
+    path = Path(name).resolve()
+    return str(path) if name != STANDARD_STREAM and not packer_of(name) and path.is_file() else ""
+
+
 class CorpusFile:
     """One file, to be read once. Whatever its `encoding`, its batches have it as UTF-8.
 
@@ -28,11 +34,7 @@ class CorpusFile:
         self.name, self.options = name, options
         self._blocks = streams.blocks(name)
         data = self._peek()
-        # Only a large file is worth reading again.
-        is_on_disk = (
-            len(data) == HEAD_BYTES and not packer_of(name) and Path(name).is_file() and name != STANDARD_STREAM
-        )
-        path = str(Path(name).absolute()) if is_on_disk else ""
+        path = _lasting_path(name) if len(data) == HEAD_BYTES else ""
         self.head = Head(name, suffix_of(name), data, options.titles, (tagset or ()).__contains__, path)
         self.encoding = ""
         self._decode(options.encoding)
@@ -47,12 +49,8 @@ class CorpusFile:
         start = b""
         while len(start) < HEAD_BYTES and (block := next(self._blocks, None)) is not None:
             start += block
-        if len(start) > streams.BLOCK:
-            self._blocks = chain(
-                (start[at : at + streams.BLOCK] for at in range(0, len(start), streams.BLOCK)), self._blocks
-            )
-        else:
-            self._blocks = chain([start], self._blocks)
+        again = (start[at : at + streams.BLOCK] for at in range(0, len(start), streams.BLOCK))
+        self._blocks = chain(again, self._blocks)
         return start[:HEAD_BYTES]
 
     def _decode(self, encoding: str) -> None:
