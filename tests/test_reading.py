@@ -164,6 +164,7 @@ def test_a_stray_quote_that_swallows_rows_stops_every_command(write):
         "Beste Anna\nLieve Kees\nGroeten uit\nDen Haag\n",
         "Zij kocht 3 BMW's\n",
         "Ja,nee\nNou,goed\n",
+        "Hallo!\nDag.\n",
         "de kat\nde hond\n" * 50,
     ],
 )

@@ -28,6 +28,8 @@ _FIRST_ROWS = 200
 _PROSE_WORD = re.compile(r"\W*[^\W\d_][^\W\d_A-Z]*(?:['’-][^\W\d_]+)*\W*")
 # The lines with which the CoNLL shared tasks start and end a document.
 _DOCUMENT = re.compile(r"#(?:begin|end) document|-DOCSTART-")
+# A word with a stop on it is a sentence, but Lithuanian tags such as `dkt.vyr.` have stops all through.
+_SENTENCE_END = re.compile(r"^[^.]*\w[.!?]$|\w[。！？]")
 _UD_TAG = re.compile(r"[A-Z]+( \S+=\S+)?")
 # Without a table's name, this share of the rows must be equally wide.
 _EVEN = 0.9
@@ -274,8 +276,8 @@ class Tsv(_Table):
             return True
         if head.suffix == ".csv" or Csv().recognises(head):
             return False
-        is_list = not any(" " in line.strip() for line in head.content) or _is_list_of_tags(head)
-        return is_list or head.suffix == ".tsv" or _is_table(head, " ")
+        is_prose = any(" " in line.strip() for line in head.content) or mostly(map(_SENTENCE_END.search, head.content))
+        return not is_prose or _is_list_of_tags(head) or head.suffix == ".tsv" or _is_table(head, " ")
 
     def separator(self, head: Head) -> str:
         return " " if not self._has_tabs(head) and _is_table(head, " ") else "\t"
