@@ -61,6 +61,16 @@ def test_cohens_kappa_by_hand(write):
     assert (agreement.overall[:2], len(agreement.ties)) == (pytest.approx((0.7, 0.4)), 15)
 
 
+def test_tokens_that_only_some_annotators_tagged_are_counted(write):
+    opinions = [["BW", "TSW", "BW", "_"], ["BW", "TSW", "_", "_"]]
+    paths = [
+        write(f"{number}.conllu", conllu(list(zip("abcd", tags, strict=True)))) for number, tags in enumerate(opinions)
+    ]
+    agreement = tagsetc.agree("cgn", paths)
+    assert (agreement.overall.n_tokens, agreement.as_json()["n_partly_tagged"]) == (2, 1)
+    assert "Left out: 1 token that not every annotator tagged." in agreement.text()
+
+
 def test_fleiss_kappa_by_hand():
     # The pairs agree on 1, 1/3 and 1 of the three tokens; the two classes have the shares 5/9 and 4/9.
     assert fleiss_kappa(np.array([[0, 0, 1], [0, 0, 1], [0, 1, 1]])).kappa == pytest.approx(

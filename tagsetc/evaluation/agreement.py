@@ -59,13 +59,15 @@ def _corrected(observed: float, expected: float, n_tokens: int) -> Kappa:
 @dataclass(frozen=True)
 class Agreement:
     """`overall` is Cohen's kappa for two annotators, and Fleiss's for more. An attribute is measured on the tokens
-    to which anyone gave it. `ties` has the tokens without a majority."""
+    to which anyone gave it. `ties` has the tokens without a majority. `n_partly_tagged` counts those that only some
+    annotators tagged, which no kappa includes."""
 
     files: Sequence[str]
     overall: Kappa
     attributes: dict[str, Kappa]
     pairs: dict[tuple[str, str], Kappa]
     ties: list[Tie]
+    n_partly_tagged: int
 
     @property
     def measure(self) -> str:
@@ -87,6 +89,8 @@ class Agreement:
             f"{counted(len(self.files), 'annotator')}, by {self.measure}",
             *rows({"whole tag": self.overall, **self.attributes}),
         ]
+        if self.n_partly_tagged:
+            lines.append(f"Left out: {counted(self.n_partly_tagged, 'token')} that not every annotator tagged.")
         if len(self.files) > 2:
             lines += [
                 "",
@@ -105,6 +109,7 @@ class Agreement:
             "attributes": {name: one._asdict() for name, one in self.attributes.items()},
             "pairs": [{"files": list(pair), **one._asdict()} for pair, one in self.pairs.items()],
             "ties": [{"file": at.file, "line": at.line, "word": at.word, "tags": tags} for at, tags in self.ties],
+            "n_partly_tagged": self.n_partly_tagged,
         }
 
 
@@ -155,7 +160,8 @@ def agree(
         (files[one], files[other]): cohen_kappa(codes[[one, other]][:, is_full])
         for one, other in combinations(range(len(files)), 2)
     }
-    return Agreement(files, kappa(codes[:, is_full]), attributes, pairs, ties)
+    n_partly_tagged = int((is_tagged.any(0) & ~is_full).sum())
+    return Agreement(files, kappa(codes[:, is_full]), attributes, pairs, ties, n_partly_tagged)
 
 
 def _checked(tagset: Tagset, text: Sentences) -> Sentences:
