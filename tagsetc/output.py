@@ -5,7 +5,7 @@ import shutil
 import stat
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
@@ -19,16 +19,15 @@ Identity = tuple[int, int] | str
 _RECORD = ".tagsetc-files"
 
 
-def _identity(path: PathLike) -> Identity:
-    try:
-        status = os.stat(path)  # noqa: PTH116 (called for every file)
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+def identity(path: PathLike, status: os.stat_result | None = None) -> Identity:
+    """Some file systems give every file the number 0."""
+    with suppress(OSError):
+        status = status or os.stat(path)  # noqa: PTH116 (called for every file)
+    return (status.st_dev, status.st_ino) if status and status.st_ino else os.path.realpath(path)
 
 
 def identities(paths: Iterable[PathLike]) -> frozenset[Identity]:
-    return frozenset(_identity(path) for path in paths if path != STANDARD_STREAM)
+    return frozenset(identity(path) for path in paths if path != STANDARD_STREAM)
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Output:
             raise TagsetcError(f"{self.path} is a folder; name the file to write")
         if path.exists() and not path.is_file():
             return
-        if _identity(path) in self.inputs:
+        if identity(path) in self.inputs:
             raise TagsetcError(f"the output {self.path} is also an input, or another output; write to another file")
         if not path.exists():
             return
@@ -147,7 +146,7 @@ def write_folder(
         with _drafted(output.path) as stream:
             stream.write(files[name])
     for path in (root / name for name in earlier - files.keys()):
-        if path.resolve().is_relative_to(root.resolve()) and path.is_file() and _identity(path) not in inputs:
+        if path.resolve().is_relative_to(root.resolve()) and path.is_file() and identity(path) not in inputs:
             path.unlink()
     record.write_text("".join(f"{name}\n" for name in sorted(files)))
 

@@ -1,5 +1,6 @@
 """Tables as people make them: which row is the header, and which column is which."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from conftest import EXAMPLE, rows_of, run
 from test_formats import problems, read
 
 import tagsetc
+from tagsetc.corpus.sentences import read_sentences
 
 
 @pytest.mark.parametrize(
@@ -65,3 +67,38 @@ def test_a_table_of_sentences_is_refused(model, write):
 def test_select_does_not_replace_corrections(model, write):
     done = run("select", model, EXAMPLE / "text.txt", "-o", write("round.csv", "mine"))
     assert (done.returncode, Path("round.csv").read_text()) == (2, "mine")
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_a_table_as_r_writes_it(write, separator):
+    rows = ['"word" "tag" "lemma"', r'"\"" "``" "\""', r'"\" "SYM" NA', '"NA" "NNP" "NA"', '"go" NA NA']
+    found = read_sentences(
+        [write("r.csv" if separator == "," else "r.tsv", "\n".join(rows).replace(" ", separator))], tagsetc.load("penn")
+    )
+    assert found.words.tolist() == ['"', "\\", "NA", "go"]
+    assert found.tags.tolist() == ["``", "SYM", "NNP", ""]
+    assert found.lemmas.tolist() == ['"', "", "NA", ""]
+
+
+def test_the_spaces_that_spacy_makes_tokens_are_no_words(write):
+    path = write("spacy.csv", "text,tag,lemma\nHe,PRP,he\n ,_SP, \nran,VBD,run\n")
+    assert read_sentences([path], tagsetc.load("penn")).words.tolist() == ["He", "ran"]
+
+
+def test_sentence_numbers_that_start_again_give_ids_of_their_own(write):
+    path = write("two.csv", "sent_id,word,tag\n" + "1,He,PRP\n2,Go,VB\n" * 3)
+    assert run("convert", "penn", "ud", path, "-o", "out.conllu").returncode == 0
+    ids = re.findall("# sent_id = (.*)", Path("out.conllu").read_text())
+    assert ids == ["1", "2", "2-1", "2-2", "3-1", "3-2"]
+
+
+def test_the_diff_of_a_file_is_in_its_encoding(write):
+    path = write("old.tsv", "word\ttag\ncafé\tnn\ngo\tVB\n".encode("latin-1"))
+    done = run("validate", "penn", path, "--encoding", "latin-1", "--fix", encoding="latin-1")
+    assert "-café\tnn\n+café\tNN\n" in done.stdout
+
+
+def test_lemmas_are_not_replaced_without_a_word(write, model):
+    path = write("old.tsv", "word\ttag\tlemma\nhuizen\tN(soort,mv,basis)\tHUIS\n")
+    assert "new lemmas replace" in run("tag", model, path, "-o", "new.tsv").stderr
+    assert "new lemmas replace" not in run("tag", model, path, "-o", "kept.tsv", "--keep").stderr

@@ -98,7 +98,7 @@ def _show_diffs(report: "Report") -> None:
         if sys.stdout.isatty():
             show(repair.diff.replace("\r", ""), end="")
         else:
-            show_exactly(repair.diff)
+            show_exactly(repair.patch)
 
 
 def _status(report: "Report") -> int:

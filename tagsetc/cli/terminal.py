@@ -25,10 +25,14 @@ def show(text: str, *, end: str = "\n") -> None:
     sys.stdout.write(_safe(text) + end)
 
 
-def show_exactly(text: str) -> None:
+def show_exactly(text: str | bytes) -> None:
     """For output that programs read, and that has made its own text safe."""
     _display.close()
-    sys.stdout.write(text)
+    if isinstance(text, bytes):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text)
+    else:
+        sys.stdout.write(text)
 
 
 def say(text: str) -> None:

@@ -143,5 +143,9 @@ class WritableFormat(Format):
     def header(self, tokens: Tokens) -> bytes:
         return b""
 
+    def joiner(self) -> Callable[[bytes], bytes]:
+        """Takes what `write` gave for each batch of a file in turn, and adds what depends on the batches before."""
+        return bytes
+
     @abstractmethod
     def write(self, tokens: Tokens) -> bytes: ...

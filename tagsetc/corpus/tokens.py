@@ -17,9 +17,6 @@ FUSED = "fused"
 COMMENTS = "comments"
 SURFACE = (SENTENCE_ID, SPACE_AFTER, FUSED, COMMENTS)
 
-# Stands where a sentence needs a running number, which only whoever joins the batches can give.
-NUMBER = b"\0"
-
 
 @dataclass(frozen=True)
 class Tokens:

@@ -83,9 +83,10 @@ def select(
     assert chances is not None
     is_open = np.zeros(pool.n_sentences, bool)
     is_open[np.unique(text.sentence_keys, return_index=True)[1]] = True
-    rows = pool.rows_of(
-        most_informative(text, 1 - chances[:, 0], n_tokens, is_open & (model.sentences.find(text.sentence_keys) < 0))
-    )
+    is_open &= model.sentences.find(text.sentence_keys) < 0
+    if not is_open.any():
+        raise InputError("the model was trained on every one of these sentences; select from other text")
+    rows = pool.rows_of(most_informative(text, 1 - chances[:, 0], n_tokens, is_open))
     chosen, part = pool.take(rows), text.take(rows)
     notes = notes_on(model, part, Decisions(labels[rows], chances[rows]), remarks, model.notation)
     notes = {

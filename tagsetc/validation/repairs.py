@@ -1,5 +1,6 @@
 """Repairs the tags that have a single sure answer, and changes no other byte."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -32,6 +33,14 @@ class Repair:
     n_left: int
     diff: str
     error: ReadError | None = None
+    encoding: str = ""
+
+    @property
+    def patch(self) -> bytes:
+        """The diff in the file's own encoding, as `patch` needs it. That program reads no UTF-16."""
+        header, mark, hunks = self.diff.partition("\n@@")
+        encoding = self.encoding if self.encoding and mark.encode(self.encoding) == mark.encode() else "utf-8"
+        return os.fsencode(header) + (mark + hunks).encode(encoding, "xmlcharrefreplace")
 
 
 class Repaired(NamedTuple):
@@ -101,7 +110,7 @@ class Rewriter:
     def __init__(self, file: str, *, write: bool) -> None:
         self.file, self.write = file, write
         self.n_repaired, self.hunks = 0, list[str]()
-        self.refusal = ""
+        self.refusal = self.encoding = ""
         self._stack = ExitStack()
         self._held: list[bytes] = []
         self._writer: Callable[[Written], None] | None = None
@@ -109,6 +118,7 @@ class Rewriter:
     def add(self, batch: Repaired, reading: Reading) -> None:
         self.n_repaired += batch.n_tags
         self.hunks.append(batch.hunks)
+        self.encoding = reading.encoding
         if not self.write or self.refusal:
             return
         self._held.append(batch.content)

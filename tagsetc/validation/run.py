@@ -121,7 +121,7 @@ def _absorbed(file: str, results: Iterable[Result[Tally]], rewriter: Rewriter, t
         progress.notify(f"Left {file} alone: nothing shows that its column {column} has tags; see --column {column}.")
     if rewriter.refusal and rewriter.n_repaired:
         raise AccessError(file, 0, f"the file was not repaired: it {rewriter.refusal}")
-    return Repair(file, rewriter.n_repaired, n_left, rewriter.finish())
+    return Repair(file, rewriter.n_repaired, n_left, rewriter.finish(), encoding=rewriter.encoding)
 
 
 def _suspects(tagset: Tagset, files: list[str], options: ReadOptions, most_places: int) -> list[Problem]:

@@ -1,7 +1,7 @@
 """CoNLL-U, and CoNLL-U Plus, which names its columns (universaldependencies.org/format.html)."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,7 +19,6 @@ from tagsetc.corpus.spans import concatenate
 from tagsetc.corpus.tokens import (
     COMMENTS,
     FUSED,
-    NUMBER,
     SENTENCE_ID,
     SPACE_AFTER,
     SURFACE,
@@ -40,6 +39,9 @@ _OTHER_NAMES = {"postag": "XPOS", "headtokenid": "HEAD", "deprel": "DEPREL", "de
 # R writes NA where it has nothing.
 _MISSING = (*UNTAGGED, "NA")
 _GLUE = f"{SPACE_AFTER}=No"
+_ID_LINE = b"# sent_id = "
+# Stands where a sentence needs a running number.
+_NUMBER = b"\0"
 
 
 @dataclass(kw_only=True)
@@ -176,6 +178,9 @@ class Conllu(LineFormat, WritableFormat):
                 names[name] = "Features"
         return names
 
+    def joiner(self) -> Callable[[bytes], bytes]:
+        return _SentenceIds().made_unique
+
     def write(self, tokens: Tokens) -> bytes:
         columns = {name: tokens.other(name) for name in COLUMNS}
         columns |= {name: columns[name].map(lambda text: "" if text in _MISSING else text) for name in COLUMNS[5:]}
@@ -193,6 +198,34 @@ class Conllu(LineFormat, WritableFormat):
         syntactic = [columns[name] for name in COLUMNS[6:]]
         cells = [surface.numbers(), cells_of(lexical, _cell, "\t", "\t"), cells_of(syntactic, _cell, "\t", "\n")]
         return sentence_lines(cells, tokens.bounds, surface.comments(), b"\n")
+
+
+class _SentenceIds:
+    """A sentence without an id gets its number. Where the first id comes again, a new document starts, whose number
+    goes before its ids."""
+
+    def __init__(self) -> None:
+        self.n_numbered = self.n_documents = 0
+        self.first_line = b""
+
+    def made_unique(self, data: bytes) -> bytes:
+        first, *others = data.split(_NUMBER)
+        data = b"".join([first, *(b"%d%s" % pair for pair in enumerate(others, self.n_numbered + 1))])
+        self.n_numbered += len(others)
+        if not data:
+            return data
+        self.first_line = self.first_line or re.findall(rb"(?m)^%s.*\n" % _ID_LINE, data)[0]
+        rest, *documents = data.split(self.first_line)
+        parts = [self._in_document(rest)]
+        for document in documents:
+            self.n_documents += 1
+            parts.append(self._in_document(self.first_line + document))
+        return b"".join(parts)
+
+    def _in_document(self, data: bytes) -> bytes:
+        if self.n_documents < 2:
+            return data
+        return re.sub(rb"(?m)^%s" % _ID_LINE, b"%s%d-" % (_ID_LINE, self.n_documents), data)
 
 
 def _has_upos(texts: Sequence[str]) -> bool:
@@ -249,7 +282,7 @@ class _Surface:
         return concatenate(Column([b"", b" ", b"\n", *words], np.stack([codes, gaps], 1).ravel())).split(b"\n")[:-1]
 
     def comments(self) -> Column[bytes]:
-        ids = ["_".join(name.split()).encode() or NUMBER for name in self.tokens.by_sentence(SENTENCE_ID)]
+        ids = ["_".join(name.split()).encode() or _NUMBER for name in self.tokens.by_sentence(SENTENCE_ID)]
         others = [
             f"{lines}\n".encode() if lines.startswith("#") else b"" for lines in self.tokens.by_sentence(COMMENTS)
         ]

@@ -30,6 +30,8 @@ _PROSE_WORD = re.compile(r"\W*[^\W\d_][^\W\d_A-Z]*(?:['’-][^\W\d_]+)*\W*")
 _DOCUMENT = re.compile(r"#(?:begin|end) document|-DOCSTART-")
 # A word with a stop on it is a sentence, but Lithuanian tags such as `dkt.vyr.` have stops all through.
 _SENTENCE_END = re.compile(r"^[^.]*\w[.!?]$|\w[。！？]")
+_SPACY_SPACE = re.compile(r"\b(?:SPACE|_SP)\b")
+_QUOTED_TITLES = re.compile(r'\ufeff?"[^"]*"(?:[\t,;]"[^"]*")+\s*')
 _UD_TAG = re.compile(r"[A-Z]+( \S+=\S+)?")
 # Without a table's name, this share of the rows must be equally wide.
 _EVEN = 0.9
@@ -70,11 +72,32 @@ class _TableBatch(LineBatch):
             numbers = self.column(self.fields.number).array(_number)
             restarts = (numbers[1:] <= 1) & (numbers[1:] >= 0) & (numbers[:-1] > numbers[1:])
             self.starts = np.union1d(self.starts, np.flatnonzero(restarts) + 1)
-        if self.cells.lines is not None and self.fields.word:
-            # spaCy has tokens of nothing but line breaks.
-            rows = self._rows_of_several_lines()
-            blank = rows[self.column(self.fields.word, rows).where(str.isspace)]
-            self.is_virtual = np.isin(np.arange(len(self)), blank) if len(blank) else None
+        if self.fields.word and len(spaces := self._rows_of_spaces()):
+            self.is_virtual = np.isin(np.arange(len(self)), spaces)
+
+    def _rows_of_spaces(self) -> Indices:
+        """spaCy has tokens of nothing but spaces and line breaks."""
+        rows = self._blank_rows(self.fields.word)
+        words, lines = self.column(self.fields.word, rows).tolist(), self.source.texts(self.records[rows])
+        return rows[
+            [
+                word.isspace() or (not word and bool(_SPACY_SPACE.search(line)))
+                for word, line in zip(words, lines, strict=True)
+            ]
+        ]
+
+    def _blank_rows(self, name: str) -> Indices:
+        if (index := self.index_of(name)) is None:
+            return self.records[:0]
+        starts, ends = self.field_spans(name, None, index)
+        initials = self.source.bytes.take(starts)
+        odd = np.flatnonzero((starts == ends) | (initials == ord(" ")) | (initials == ord('"')) | self.is_from_r)
+        return odd[self.column(name, odd).where(lambda text: not text.strip())]
+
+    @property
+    def is_from_r(self) -> bool:
+        """R quotes every title and every text, and writes a bare NA where it has nothing."""
+        return bool(_QUOTED_TITLES.fullmatch(self.layout.header))
 
     def _rows_of_several_lines(self) -> Indices:
         return np.flatnonzero(np.diff(self.source.numbers, append=-1)[self.records] != 1)
@@ -82,6 +105,8 @@ class _TableBatch(LineBatch):
     def unescaped(self, cells: Column[str]) -> Column[str]:
         if not self.layout.is_quoted:
             return super().unescaped(cells)
+        if "NA" in cells.values and self.is_from_r:
+            cells = cells.map(lambda cell: "" if cell == "NA" else cell)
         texts = cells.map(partial(cell_text, separator=self.layout.separator))
         return texts.map(from_text) if self.layout.header_line else texts
 
@@ -90,6 +115,8 @@ class _TableBatch(LineBatch):
             return super().escaped(change)
         texts, separator = change.texts.map(one_line), self.layout.separator
         texts = texts.map(as_text) if self.layout.header_line else texts
+        if self.is_from_r:
+            return texts.map(lambda text: '"NA"' if text == "NA" else quoted(text, separator))
         if separator != "\t" or not any('"' in text for text in texts.values):
             return texts.map(partial(quoted, separator=separator))
         # Where a quote stands for itself as a word, it does so as a lemma too.
@@ -112,12 +139,10 @@ class _TableBatch(LineBatch):
 
     def misread(self, word: str) -> list[Malformed]:
         found = []
-        if word and (index := self.index_of(word)) is not None:
-            starts, ends = self.field_spans(word, None, index)
-            initials = self.source.bytes.take(starts)
-            odd = np.flatnonzero((starts == ends) | (initials == ord(" ")) | (initials == ord('"')))
-            wordless = self.records[odd[self.column(word, odd).where(lambda text: not text)]]
-            found += self.source.as_malformed(wordless, repeat("the row has no word"))
+        if word:
+            wordless = self._blank_rows(word)
+            wordless = wordless if self.is_virtual is None else wordless[~self.is_virtual[wordless]]
+            found += self.source.as_malformed(self.records[wordless], repeat("the row has no word"))
         if self.cells.lines is not None:
             rows = self._rows_of_several_lines()
             pairs = zip(self.column(word, rows).tolist(), self.source.texts(self.records[rows]), strict=True)

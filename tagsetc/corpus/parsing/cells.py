@@ -20,6 +20,8 @@ from tagsetc.corpus.parsing.streams import Piece, check_utf8, whole_piece
 from tagsetc.errors import ReadError
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+# R's write.table puts a backslash before a quote, and doubles nothing. No such cell is quoted in the usual way too.
+_QUOTED_BY_R = re.compile(r'"(?:\\"|[^"])*"')
 _IS_BLANK = np.isin(np.arange(256), list(b" \r"))
 
 
@@ -146,6 +148,8 @@ def cell_text(cell: str, separator: str) -> str:
     # Between tabs, two quotes alone are a word: no program writes an empty cell so.
     if cell.startswith('"') and _QUOTED.fullmatch(cell) and (separator != "\t" or cell != '""'):
         return cell[1:-1].replace('""', '"').strip(" ")
+    if '\\"' in cell and _QUOTED_BY_R.fullmatch(cell):
+        return cell[1:-1].replace('\\"', '"').strip(" ")
     return cell
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tagsetc import progress
+from tagsetc.output import Identity, identity
 from tagsetc.paths import STANDARD_STREAM, PathLike
 from tagsetc.wording import counted
 
@@ -46,13 +47,12 @@ class Files:
     named_folders: list[str] = field(default_factory=list)
     passed_over: dict[str, str] = field(default_factory=dict)
     readings: dict[str, Reading] = field(default_factory=dict)
-    identities: set[tuple[int, int]] = field(default_factory=set)
+    identities: set[Identity] = field(default_factory=set)
 
-    def _is_new(self, status: os.stat_result) -> bool:
-        identity = status.st_dev, status.st_ino
-        is_new = identity not in self.identities or not status.st_ino
-        self.identities.add(identity)
-        return is_new
+    def _is_new(self, path: str, status: os.stat_result) -> bool:
+        n_known = len(self.identities)
+        self.identities.add(identity(path, status))
+        return len(self.identities) > n_known
 
     def add(self, path: str) -> None:
         try:
@@ -62,12 +62,12 @@ class Files:
             if path == STANDARD_STREAM:
                 # It may come from a file, which is then an input too.
                 with suppress(OSError):
-                    self._is_new(os.fstat(0))
+                    self._is_new(path, os.fstat(0))
             return
         if not os.path.isdir(path):  # noqa: PTH112
-            if self._is_new(status):
+            if self._is_new(path, status):
                 self.sizes[path] = status.st_size
-        elif self._is_new(status):
+        elif self._is_new(path, status):
             self.named_folders.append(path)
             self._add_folder(path, path)
 
@@ -84,7 +84,7 @@ class Files:
                 self.passed_over[entry.path] = reason
             elif not entry.is_dir() and not entry.is_file():
                 self.sizes[entry.path], self.folders[entry.path] = 0, root
-            elif not self._is_new(entry.stat()):
+            elif not self._is_new(entry.path, entry.stat()):
                 continue
             elif entry.is_dir():
                 self._add_folder(entry.path, root)

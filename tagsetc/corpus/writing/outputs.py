@@ -18,7 +18,6 @@ from tagsetc.corpus.formats.registry import CORPUS_SUFFIXES, FOR_TAGGED_TEXT, FO
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import Files, Reading
 from tagsetc.corpus.reading.scanning import Job, scan
-from tagsetc.corpus.tokens import NUMBER
 from tagsetc.corpus.writing.retagging import Written
 from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.output import Identity, Output
@@ -112,18 +111,17 @@ def _claim(target: PathLike, claimed: set[PathLike], inputs: Collection[Identity
 @contextmanager
 def corpus_writer(output: Output, reading: Reading | None = None) -> Iterator[Callable[[Written], None]]:
     """Writes the batches of one file. One that keeps its format keeps the encoding of its `reading` too."""
-    encoder, n_sentences, is_start = None, 0, True
+    encoder, join, is_start = None, None, True
     if reading and reading.encoding:
         encoder = codecs.getincrementalencoder(reading.encoding)(FORMATS[reading.format].encoding_errors)
 
     def write(written: Written) -> None:
-        nonlocal n_sentences, is_start
+        nonlocal join, is_start
         data = written.data
-        if written.format and NUMBER in data:
-            first, *others = data.split(NUMBER)
-            data = b"".join([first, *(b"%d%s" % pair for pair in enumerate(others, n_sentences + 1))])
-            n_sentences += len(others)
-        elif encoder and not written.format:
+        if written.format:
+            join = join or WRITABLE[written.format].joiner()
+            data = join(data)
+        elif encoder:
             try:
                 data = encoder.encode(data.decode())
             except UnicodeEncodeError as error:
@@ -162,8 +160,8 @@ def transform(
                 yield result
                 write(written)
                 dropped.setdefault(written.format, {}).update(dict.fromkeys(written.dropped))
-                notices[written.place and f"The new tags are in the field {written.place}."] = None
+                notices |= dict.fromkeys(written.notices)
     files.announce()
     notices |= {f"Left out of the {name} output: {'; '.join(own)}.": None for name, own in dropped.items() if own}
-    for notice in filter(None, notices):
+    for notice in notices:
         progress.notify(notice)

@@ -6,9 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Column, Indices
+from tagsetc.corpus.columns import Column, Indices, paired
 from tagsetc.corpus.edits import Change
 from tagsetc.corpus.errors import ColumnError
+from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.format import WritableFormat
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
@@ -23,13 +24,13 @@ from tagsetc.model.tagset import Tagset
 
 class Written(NamedTuple):
     """`format` is '' if that is the input's own. Otherwise `header` goes before the first batch, and `dropped` says
-    what that format has no place for. `place` has the new tags, if that is not where the old ones were."""
+    what that format has no place for."""
 
     data: bytes
     format: str = ""
     header: bytes = b""
     dropped: tuple[str, ...] = ()
-    place: str = ""
+    notices: tuple[str, ...] = ()
 
     @staticmethod
     def of(tokens: Tokens, format_: WritableFormat, dropped: Sequence[str] = ()) -> "Written":
@@ -57,9 +58,10 @@ class Retagging:
         notes = dict(notes or {})
         if self.features and (self.carried or not batch.repeats_tags):
             notes |= feature_columns(self.layer.notation, tags)
+        notices = self._lemma_notices(batch, rows, lemmas)
         if self.carried:
             tokens, dropped = self.carried.tokens(batch, self.layer, rows, tags, lemmas, notes)
-            return Written.of(tokens, self.carried.format, dropped)
+            return Written.of(tokens, self.carried.format, dropped)._replace(notices=notices)
         changes = self._tag_changes(batch, rows, tags)
         if lemmas is not None and self.roles.lemma:
             changes.append(Change(self.roles.lemma, rows, lemmas))
@@ -67,7 +69,17 @@ class Retagging:
             notes = {"lemma": lemmas, **notes}
         if notes:
             changes += batch.note_changes(rows, notes)
-        return Written(batch.handle.edited(changes), place=self._new_place(batch))
+        if place := self._new_place(batch):
+            notices += (f"The new tags are in the field {place}.",)
+        return Written(batch.handle.edited(changes), notices=notices)
+
+    def _lemma_notices(self, batch: Batch, rows: Indices, lemmas: Column[str] | None) -> tuple[str, ...]:
+        if lemmas is None or not self.roles.lemma:
+            return ()
+        pairs = paired(batch.column(self.roles.lemma, rows), lemmas).values
+        if all(old in UNTAGGED or old == new for old, new in pairs):
+            return ()
+        return (f"The new lemmas replace those in the field {self.roles.lemma}; --keep keeps old tags and lemmas.",)
 
     def _tag_changes(self, batch: Batch, rows: Indices, tags: Column[str]) -> list[Change]:
         layer, old = self.layer, self.roles.layer
