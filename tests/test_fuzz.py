@@ -73,11 +73,7 @@ def test_specs(text, changes):
 def test_notations(name, number, which, changes):
     tagset = tagsetc.load(name)
     notation = tagset.corpus_notations[which % len(tagset.corpus_notations)]
-    tag = next(
-        tag
-        for index, tag in enumerate(tagset.space.tags(tagset.inventory))
-        if index == number * min(6, tagset.size // 48)
-    )
+    tag = next(tag for index, tag in enumerate(tagset.inventory) if index == number * min(6, tagset.size // 48))
     assert notation.read(notation.write(tag)) == tag
     text = mutated(notation.write(tag), [(where, n_cut % 3, piece) for where, n_cut, piece in changes])
     with suppress(tagsetc.SpecError):

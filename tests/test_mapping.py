@@ -70,7 +70,7 @@ def test_a_bundled_mapping_is_proved_and_agrees_with_trying_tags(name):
     found = tagsetc.check_mapping(name)
     assert found.diagnostics == []
     source, target = found.mapping.source, found.mapping.target
-    for _, tag in zip(range(330), source.space.tags(source.inventory), strict=False):
+    for _, tag in zip(range(330), source.inventory, strict=False):
         assert target.spell(found.mapping.targets(tag)[0]) in target
 
 

@@ -2,12 +2,17 @@
 
 import os
 import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import combinations, product
 from pathlib import Path
 
 import pytest
 from conftest import EXAMPLE, run
 
 import tagsetc
+from tagsetc import limits
 
 
 @pytest.fixture
@@ -55,3 +60,32 @@ def test_a_cluster_with_a_worker_killed_midway(corpus, model, tmp_path_factory):
             run("validate", "lassy", corpus, "--cluster", cluster.scheduler_address).stdout
             == run("validate", "lassy", corpus).stdout
         )
+
+
+def test_threads_may_share_a_tagset(spec):
+    names = [f"A{number}" for number in range(7)]
+    tagset = spec(
+        "".join(f"[P] {name} = {name}a, {name}b, {name}c.\n" for name in names) + f"[D] <> => <{', '.join(names[1:])}>"
+    )
+    queries = [
+        ", ".join(f"{name} = {name}{value}" for name, value in zip(some, values, strict=True))
+        for some in combinations(names, 4)
+        for values in product("abc", repeat=4)
+    ]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert set(pool.map(partial(tagsetc.count_tags, tagset), queries)) == {3**3}
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def test_each_call_has_its_own_budget_of_steps(spec, monkeypatch):
+    values = [f"v{number}" for number in range(40)]
+    tagset = spec(f"[P] A = {', '.join(values)}.\n[P] B = x, y.\n[D] <> => <B>")
+    monkeypatch.setattr(limits, "COMPILER_STEPS", 1000)
+    assert [tagsetc.count_tags(tagset, f"A = {value}") for value in values] == [2] * 40
+    monkeypatch.setattr(limits, "COMPILER_STEPS", 10)
+    with pytest.raises(tagsetc.LimitError):
+        tagsetc.count_tags(tagset, "A = v1 | v2")

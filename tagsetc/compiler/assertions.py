@@ -11,8 +11,9 @@ from tagsetc.model import rules
 from tagsetc.model.attributes import as_condition, formal
 from tagsetc.model.breaches import breaches, broken_rule
 from tagsetc.model.diagnosis import diagnose
-from tagsetc.model.diagram import EVERYTHING, Cube, Node
+from tagsetc.model.diagram import Cube
 from tagsetc.model.reading import Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
 from tagsetc.wording import listing
@@ -37,7 +38,7 @@ class Assertions:
         tag = self._spelt(body.spelling) if body.spelling else _listed_features(body.features, resolver)
         if tag is None or resolver.failures > before:
             return
-        if self.tagset.space.contains(self.tagset.inventory, tag):
+        if tag in self.tagset.inventory:
             # The label serves as the id of a tag that gets no other.
             name = settings.get("id", ("",))[0] or label.name * all(known != tag for known, _, _ in self.entries)
             self.entries.append((tag, rules.Entry(name, settings.get("examples", ()), doc), span))
@@ -58,30 +59,30 @@ class Assertions:
         self.failures.append(Diagnostic("illegal-tag", message, span, hint))
 
     def add_tables(self) -> None:
-        space, diagram = self.tagset.space, self.tagset.space.diagram
+        space = self.tagset.space
         general = [rule for rule in self.tagset.of_kind(rules.Constraint) if not isinstance(rule, rules.Table)]
-        declared = self.tagset.declared if self.complete else EVERYTHING
-        ruled = narrowed(diagram, declared, general) if self.tagset.of_kind(rules.Table) else declared
+        declared = self.tagset.declared if self.complete else space.everything
+        ruled = narrowed(declared, general) if self.tagset.of_kind(rules.Table) else declared
         for table in self.tagset.rules:
             if not isinstance(table, rules.Table | rules.Exceptions):
                 continue
-            possible, projections = diagram.both(ruled, table.applies), dict[frozenset[int], Node]()
-            legal = diagram.both(self.tagset.inventory, table.applies)
+            possible, projections = ruled & table.applies, dict[frozenset[int], Tags]()
+            legal = self.tagset.inventory & table.applies
             for row in (row for family in table.families for row in family.rows):
                 cubes = space.cubes(row.cells)
                 for cube in cubes if isinstance(table, rules.Table) else ():
                     if (columns := frozenset(cube)) not in projections:
-                        projections[columns] = diagram.project(possible, columns)
-                    if (values := diagram.outsider(projections[columns], cube)) is not None:
+                        projections[columns] = possible.project(columns)
+                    if (values := space.diagram.outsider(projections[columns].node, cube)) is not None:
                         combination = {at: (values.get(at, next(iter(codes))),) for at, codes in cube.items()}
                         self._fail_row(table, row, combination, general, declared)
                         break
                 else:
                     self._add_row(row, [tag for cube in cubes for tag in self._fitting(row, legal, cube)])
 
-    def _fitting(self, row: rules.Row, legal: Node, cube: Cube) -> Iterator[Tag]:
+    def _fitting(self, row: rules.Row, legal: Tags, cube: Cube) -> Iterator[Tag]:
         says_something = row.entry.id or row.entry.examples or row.entry.doc
-        return islice(self.tagset.space.fitting(legal, cube), 1000 if says_something and self.complete else 0)
+        return islice(legal.fitting(cube), 1000 if says_something and self.complete else 0)
 
     def _add_row(self, row: rules.Row, tags: Sequence[Tag]) -> None:
         if row.entry.id and len(tags) > 1:
@@ -97,19 +98,19 @@ class Assertions:
         row: rules.Row,
         cube: Cube,
         general: Sequence[rules.Constraint],
-        declared: Node,
+        declared: Tags,
     ) -> None:
-        space, diagram = self.tagset.space, self.tagset.space.diagram
+        space = self.tagset.space
         features = space.in_order(edge for at, (code,) in cube.items() for edge in space.edges[at][code])
-        region = diagram.both(diagram.union([cube]), table.applies)
+        region = space.union([cube]) & table.applies
         if not region:
             reasons = [f"it does not meet the table's condition, {table}"]
-        elif possible := diagram.both(region, declared):
-            reasons = [broken_rule(rule).message for rule in minimal_conflict(diagram, possible, general)]
+        elif possible := region & declared:
+            reasons = [broken_rule(rule).message for rule in minimal_conflict(possible, general)]
         else:
             stated = {(feature.attribute, feature.values[0]) for feature in table.condition if feature.values}
             tag = space.in_order({**dict(stated), **dict(features)}.items())
-            filled = next(space.tags(diagram.project(diagram.both(declared, table.applies), [0])), ())
+            filled = next(iter((declared & table.applies).project([0])), ())
             found = breaches(space, self.tagset.rules, space.in_order({**dict(filled[:1]), **dict(tag)}.items()))
             reasons = [breach.message for breach in found if set(breach.about) & set(row.cells)]
         why = "; ".join(reasons) or "the declarations do not give a tag these attributes"

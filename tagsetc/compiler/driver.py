@@ -19,6 +19,7 @@ from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
 from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Named
+from tagsetc.model.diagram import step_budget
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
@@ -106,6 +107,7 @@ def _unusable(attributes: Sequence[Attribute], source: Source) -> Diagnostic | N
     return None
 
 
+@step_budget()
 def _compile(
     files: Sequence[nodes.File],
     statements: Sequence[nodes.Statement],
@@ -113,7 +115,7 @@ def _compile(
     doc_at: DocFinder,
     find: layers.Finder,
 ) -> Tagset:
-    space, diagram, source = resolver.space, resolver.space.diagram, files[-1].source
+    space, source = resolver.space, files[-1].source
     for name in (name for several in layers.of_kind(statements, "several") for name in layers.names_in(several)):
         resolver.attribute(name)
     compiled, complete = [], not any(file.broken for file in files)
@@ -125,8 +127,8 @@ def _compile(
         elif rule:
             compiled.append(rule)
     declared = inventory.declared_set(space, [rule for rule in compiled if isinstance(rule, rules.Declaration)])
-    regular = inventory.narrowed(diagram, declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)])
-    legal = diagram.any_of([regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))])
+    regular = inventory.narrowed(declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)])
+    legal = space.any_of([regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))])
     before = resolver.failures
     placed = compile_notations(statements, resolver, legal, doc_at)
     titles = layers.of_kind(files[-1].statements, "tagset")
@@ -174,6 +176,6 @@ def _with_entries(assertions: Assertions, diagnostics: list[Diagnostic], find: l
 
 
 def _emptiness(tagset: Tagset) -> Diagnostic:
-    guilty = inventory.minimal_conflict(tagset.space.diagram, tagset.declared, tagset.of_kind(rules.Constraint))
+    guilty = inventory.minimal_conflict(tagset.declared, tagset.of_kind(rules.Constraint))
     message = f"the spec has no tags: every one is ruled out by {listing(rule.name for rule in guilty)}"
     return Diagnostic("empty-inventory", message, guilty[-1].span, "loosen or remove one of these statements")

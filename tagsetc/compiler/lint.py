@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from operator import and_
 
 from tagsetc.compiler import inventory
 from tagsetc.compiler.driver import Compilation, compile_source
@@ -12,7 +13,8 @@ from tagsetc.diagnostics import Diagnostic, Span, errors_in, in_order
 from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
-from tagsetc.model.diagram import EVERYTHING, Node
+from tagsetc.model.diagram import step_budget
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import listing
 
@@ -32,13 +34,12 @@ def with_warnings(compilation: Compilation) -> Compilation:
         return compilation
     found = list(compilation.diagnostics)
     for subject, lint in (("rules that do nothing", _idle_rules), ("unused values", _unused_values)):
-        tagset.space.diagram.renew()
         try:
-            found += lint(tagset)
+            with step_budget():
+                found += lint(tagset)
         except LimitError as error:
             span = Span(tagset.sources[-1], 0, 0)
             found.append(Diagnostic("lint-skipped", f"not checked for {subject}", span, str(error), "note"))
-    tagset.space.diagram.renew()
     return replace(compilation, diagnostics=in_order(found))
 
 
@@ -60,65 +61,60 @@ def _changes_nothing(rule: rules.Rule, why: str) -> Diagnostic:
 
 
 def _idle_rules(tagset: Tagset) -> Iterator[Diagnostic]:
-    diagram, constraints = tagset.space.diagram, tagset.of_kind(rules.Constraint)
+    constraints = tagset.of_kind(rules.Constraint)
     # Tables are checked against the rules, so a rule that a table obeys still has a use.
     general = [rule for rule in constraints if not isinstance(rule, rules.Table)]
     tables = [rule for rule in constraints if isinstance(rule, rules.Table)]
     yield from _idle_constraints(tagset, tagset.declared, general)
-    yield from _idle_constraints(tagset, inventory.narrowed(diagram, tagset.declared, general), tables)
-    regular = inventory.narrowed(diagram, tagset.declared, [*general, *tables])
+    yield from _idle_constraints(tagset, inventory.narrowed(tagset.declared, general), tables)
+    regular = inventory.narrowed(tagset.declared, [*general, *tables])
     for rule in tagset.rules:
         if isinstance(rule, rules.Constraint) or not _is_own(tagset, rule.span):
             continue
-        if not diagram.both(rule.applies, tagset.inventory):
+        if not rule.applies & tagset.inventory:
             yield _never_applies(rule)
-        elif isinstance(rule, rules.Exceptions) and (needless := diagram.both(rule.applies, regular)):
-            message = f"{tagset.spell(tagset.space.first(needless))} obeys the rules, so it is no exception"
+        elif isinstance(rule, rules.Exceptions) and (needless := rule.applies & regular):
+            message = f"{tagset.spell(needless.first())} obeys the rules, so it is no exception"
             yield _warning("no-effect", message, rule.span, "remove its row")
         elif isinstance(rule, rules.Declaration) and _is_repetition(tagset, rule):
             yield _changes_nothing(rule, "other declarations already give these tags these attributes")
 
 
-def _idle_constraints(tagset: Tagset, start: Node, constraints: Sequence[rules.Constraint]) -> Iterator[Diagnostic]:
+def _idle_constraints(tagset: Tagset, start: Tags, constraints: Sequence[rules.Constraint]) -> Iterator[Diagnostic]:
     if not any(_is_own(tagset, rule.span) for rule in constraints):
         return
-    space, diagram = tagset.space, tagset.space.diagram
+    space = tagset.space
     sets = [rule.allows for rule in constraints]
-    before = list(accumulate(sets, diagram.both, initial=start))
-    after = EVERYTHING
+    before = list(accumulate(sets, and_, initial=start))
+    after = space.everything
     for index, rule in reversed(list(enumerate(constraints))):
-        if not _is_own(tagset, rule.span) or diagram.both(diagram.without(before[index], rule.allows), after):
-            after = diagram.both(after, rule.allows)
-        elif not (met := diagram.all_of([before[index], rule.applies, after])):
+        if not _is_own(tagset, rule.span) or (before[index] - rule.allows) & after:
+            after &= rule.allows
+        elif not (met := before[index] & rule.applies & after):
             yield _never_applies(rule)
-        elif not diagram.both(met, diagram.any_of(map(space.has, rule.about))):
+        elif not met & space.any_of(map(space.has, rule.about)):
             yield _changes_nothing(rule, f"no tag that meets its condition has {listing(rule.about, 'or')}")
         else:
             yield _changes_nothing(rule, "every tag that the other statements allow already obeys it")
 
 
 def _is_repetition(tagset: Tagset, rule: rules.Declaration) -> bool:
-    diagram, declarations = tagset.space.diagram, tagset.of_kind(rules.Declaration)
+    declarations = tagset.of_kind(rules.Declaration)
     if not set(rule.attributes).isdisjoint(inventory.circular(tagset.space, declarations)):
         return False
     others = [other for other in declarations if other is not rule]
-    return not any(
-        diagram.without(
-            diagram.both(rule.applies, tagset.inventory),
-            diagram.any_of(
-                other.applies
-                for other in others
-                if name in other.attributes and (name in rule.optional or name not in other.optional)
-            ),
-        )
-        for name in rule.attributes
-        if name != tagset.space.root.name
-    )
+
+    def given(name: str) -> Tags:
+        giving = (other for other in others if name in other.attributes)
+        return tagset.space.any_of(one.applies for one in giving if name in rule.optional or name not in one.optional)
+
+    own = rule.applies & tagset.inventory
+    return all(own <= given(name) for name in rule.attributes if name != tagset.space.root.name)
 
 
 def _unused_values(tagset: Tagset) -> Iterator[Diagnostic]:
     space = tagset.space
-    used, declared = space.used_values(tagset.inventory), space.used_values(tagset.declared)
+    used, declared = tagset.inventory.used_values(), tagset.declared.used_values()
     for name, attribute in space.attributes.items():
         if name in used:
             yield from _unused_of(tagset, attribute, used[name])
@@ -136,10 +132,9 @@ def _unused_of(tagset: Tagset, attribute: Attribute, used: Sequence[str]) -> Ite
             yield _warning("unused-value", f"no tag has {attribute.name} = {name}", value.span, why)
 
 
-def _ruled_out(tagset: Tagset, node: Node) -> str:
-    diagram = tagset.space.diagram
-    possible = diagram.both(node, tagset.declared)
-    names = [rule.name for rule in inventory.minimal_conflict(diagram, possible, tagset.of_kind(rules.Constraint))]
+def _ruled_out(tagset: Tagset, tags: Tags) -> str:
+    possible = tags & tagset.declared
+    names = [rule.name for rule in inventory.minimal_conflict(possible, tagset.of_kind(rules.Constraint))]
     if not names:
         return "only an exception could have it"
     return f"{listing(names)} {'together rule' if names[1:] else 'rules'} it out"

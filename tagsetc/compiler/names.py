@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from tagsetc.diagnostics import Diagnostic, Span, errors_in
 from tagsetc.errors import SpecError
 from tagsetc.model.attributes import Attribute, Condition, Feature, Named
-from tagsetc.model.diagram import Node
+from tagsetc.model.diagram import step_budget
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
 from tagsetc.syntax.parser import parse_condition
@@ -90,11 +91,11 @@ class Resolver:
         return found
 
 
-def resolve_query(space: Space, text: str) -> Node:
+@step_budget()
+def resolve_query(space: Space, text: str) -> Tags:
     """The set that a condition typed by a user stands for."""
     resolver = Resolver(space)
     condition = resolver.condition(parse_condition(text))
     if errors_in(resolver.diagnostics):
         raise SpecError(resolver.diagnostics)
-    space.diagram.renew()
     return space.meets(condition)

@@ -11,9 +11,9 @@ from tagsetc.compiler.names import Resolver
 from tagsetc.compiler.partitions import DocFinder
 from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.attributes import as_condition, formal
-from tagsetc.model.diagram import EVERYTHING, Node
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Form, Layout, Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
 from tagsetc.wording import did_you_mean
@@ -23,19 +23,19 @@ _PATTERN_HINT = 'write ids, positions, or a pattern such as "head(value,value)" 
 
 
 class _Order(NamedTuple):
-    applies: Node
+    applies: Tags
     attributes: tuple[str | None, ...]
     span: Span
 
 
 class _Spelling(NamedTuple):
     notation: str
-    applies: Node
+    applies: Tags
     spellings: dict[tuple[str, str], str]
 
 
 def compile_notations(
-    statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Node, doc_at: DocFinder
+    statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Tags, doc_at: DocFinder
 ) -> dict[str, tuple[Notation, Span]]:
     """Each notation with its place. One that writes ids still lacks them."""
     space, stated = resolver.space, of_kind(statements, "notation")
@@ -43,7 +43,7 @@ def compile_notations(
     orders = list(_orders(statements, resolver, inventory))
     spellings = [_spelling(statement, names, resolver) for statement in of_kind(statements, "spelling")]
     # The more particular spelling wins: one for a named notation, and then one with a condition.
-    spellings.sort(key=lambda spelling: (bool(spelling.notation), spelling.applies != EVERYTHING))
+    spellings.sort(key=lambda spelling: (bool(spelling.notation), spelling.applies != space.everything))
     notations = {}
     for name, statement in zip_longest(names, stated):
         form, has_ids = _form(statement, resolver) if statement else (Form(), False)
@@ -84,8 +84,8 @@ def _form(statement: nodes.Statement, resolver: Resolver) -> tuple[Form, bool]:
     return Form(opener, separator, closer, equals, bare, several, settings.get("alternatives", "")), False
 
 
-def _orders(statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Node) -> Iterator[_Order]:
-    diagram, earlier = resolver.space.diagram, list[_Order]()
+def _orders(statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Tags) -> Iterator[_Order]:
+    earlier: list[_Order] = []
     for _, body, span in of_kind(statements, "order"):
         assert isinstance(body, nodes.Order)
         condition = resolver.condition(body.condition)
@@ -98,7 +98,7 @@ def _orders(statements: Sequence[nodes.Statement], resolver: Resolver, inventory
         leading = dict.fromkeys(feature.attribute for feature in condition if feature.attribute not in listed)
         order = _Order(resolver.space.meets(condition), (*leading, *listed), span)
         for other in earlier:
-            if not resolver.failures and diagram.all_of([order.applies, other.applies, inventory]):
+            if not resolver.failures and order.applies & other.applies & inventory:
                 message = f"some tags already have an order, at {other.span.seen_from(span)}"
                 resolver.report("duplicate-order", message, span, "make the two conditions exclude each other")
         earlier.append(order)
@@ -130,29 +130,29 @@ def _sequence(space: Space, order: _Order | None) -> list[str | None]:
 
 
 def _layouts(
-    space: Space, inventory: Node, form: Form, orders: Sequence[_Order], spellings: Sequence[_Spelling]
-) -> Iterator[tuple[Node, Layout]]:
-    diagram, regions = space.diagram, [EVERYTHING]
+    space: Space, inventory: Tags, form: Form, orders: Sequence[_Order], spellings: Sequence[_Spelling]
+) -> Iterator[tuple[Tags, Layout]]:
+    regions = [space.everything]
     for applies in dict.fromkeys([rule.applies for rule in orders] + [rule.applies for rule in spellings]):
-        parts = ((diagram.both(region, applies), diagram.without(region, applies)) for region in regions)
+        parts = ((region & applies, region - applies) for region in regions)
         regions = [part for pair in parts for part in pair if part]
     for region in regions:
-        order = next((order for order in orders if diagram.both(region, order.applies)), None)
-        codes = {k: v for rule in spellings if diagram.both(region, rule.applies) for k, v in rule.spellings.items()}
+        order = next((order for order in orders if region & order.applies), None)
+        codes = {k: v for rule in spellings if region & rule.applies for k, v in rule.spellings.items()}
         entries = {}
         for position, name in enumerate(_sequence(space, order)):
             for index, value in enumerate(space.attributes[name].values if name else ()):
                 feature = (str(name), value)
                 shown = str(position) if form.filler else feature[0]
                 entries[feature] = Entry((position, index), shown, codes.get(feature, value), *space.codes[feature])
-        yield region, Layout(diagram.both(region, inventory), entries, len(space.edges))
+        yield region, Layout((region & inventory).node, entries, len(space.edges))
 
 
-def notation_problems(notation: Notation, span: Span, inventory: Node) -> Iterator[Diagnostic]:
+def notation_problems(notation: Notation, span: Span, inventory: Tags) -> Iterator[Diagnostic]:
     """What would keep a tag from being read back as it was written."""
     if notation.ids is None and (unwritable := list(_unwritable(notation, span))):
         yield from unwritable
-    elif (size := notation.space.diagram.count(inventory)) <= limits.COMPARED_TAGS:
+    elif (size := inventory.size) <= limits.COMPARED_TAGS:
         yield from _printed_alike(notation, span, inventory)
     elif not _plainly_unambiguous(notation, inventory):
         message = f"not checked whether two tags print alike in the notation '{notation.name}'"
@@ -161,7 +161,7 @@ def notation_problems(notation: Notation, span: Span, inventory: Node) -> Iterat
 
 
 def _used_entries(notation: Notation, layout: Layout) -> dict[tuple[str, str], Entry]:
-    used = notation.space.used_values(layout.legal)
+    used = notation.legal_tags(layout).used_values()
     return {(name, value): layout.entries[name, value] for name, values in used.items() for value in values}
 
 
@@ -181,9 +181,9 @@ def _unwritable(notation: Notation, span: Span) -> Iterator[Diagnostic]:
                 yield Diagnostic("unwritable-value", message, span, hint)
 
 
-def _printed_alike(notation: Notation, span: Span, inventory: Node) -> Iterator[Diagnostic]:
+def _printed_alike(notation: Notation, span: Span, inventory: Tags) -> Iterator[Diagnostic]:
     seen: dict[str, Tag] = {}
-    for tag in notation.space.tags(inventory):
+    for tag in inventory:
         text = notation.write(tag)
         if (other := seen.setdefault(text, tag)) is not tag:
             both = f"{formal(as_condition(other))} and {formal(as_condition(tag))}"
@@ -192,12 +192,12 @@ def _printed_alike(notation: Notation, span: Span, inventory: Node) -> Iterator[
             return
 
 
-def _plainly_unambiguous(notation: Notation, inventory: Node) -> bool:
+def _plainly_unambiguous(notation: Notation, inventory: Tags) -> bool:
     """Whether each written value shows its attribute: by a name, by a position, or by its spelling."""
     if len(notation.legal_layouts) > 1 or notation.ids is not None:
         return False
     entries = _used_entries(notation, notation.legal_layouts[0]).values()
-    used = notation.space.diagram.used_values(inventory)
+    used = notation.space.diagram.used_values(inventory.node)
     fixed = all(values == {0} or 0 not in values for values in used)
     placed = bool(notation.form.equals or notation.form.filler or fixed)
     keys = {(entry.name * placed, entry.spelling) for entry in entries if entry.spelling}

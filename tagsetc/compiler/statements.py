@@ -5,7 +5,6 @@ from typing import Any
 from tagsetc.compiler import partitions, tables
 from tagsetc.compiler.names import Resolver
 from tagsetc.model import rules
-from tagsetc.model.diagram import EVERYTHING
 from tagsetc.syntax import nodes
 
 
@@ -57,18 +56,18 @@ def _restriction(body: nodes.Partition, resolver: Resolver, common: dict[str, An
         resolver.report("misplaced", "values cannot be added under a condition", body.attribute.name.span, hint)
     names = [term.name for _, term, _ in partitions.walk(body.values)]
     values = tuple(filter(None, resolver.choices(attribute, names)))
-    allows = resolver.space.diagram.implies(common["applies"], resolver.space.only(attribute.name, values))
+    allows = common["applies"].implies(resolver.space.only(attribute.name, values))
     return rules.Restriction(**common, allows=allows, about=(attribute.name,), values=values)
 
 
 def _implication(body: nodes.Implication, resolver: Resolver, common: dict[str, Any]) -> rules.Implication:
-    space, diagram = resolver.space, resolver.space.diagram
+    space = resolver.space
     consequence = resolver.condition(body.consequence)
     # A feature is checked only in tags that have its attribute, unless it speaks of lacking it.
     checks = [
-        diagram.implies(EVERYTHING if feature.absent else space.has(feature.attribute), space.holds(feature))
+        space.holds(feature) if feature.absent else space.has(feature.attribute).implies(space.holds(feature))
         for feature in consequence
     ]
     about = tuple(dict.fromkeys(feature.attribute for feature in consequence))
-    allows = diagram.implies(common["applies"], diagram.all_of(checks))
+    allows = common["applies"].implies(space.all_of(checks))
     return rules.Implication(**common, allows=allows, about=about, consequence=consequence)

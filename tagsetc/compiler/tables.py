@@ -7,7 +7,7 @@ from tagsetc.compiler.names import Resolver
 from tagsetc.compiler.partitions import DocFinder
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
-from tagsetc.model.diagram import Node
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
 from tagsetc.wording import counted
@@ -19,7 +19,7 @@ def compile_table(
     statement: nodes.Statement, resolver: Resolver, doc_at: DocFinder, common: dict[str, Any]
 ) -> rules.Table:
     families = tuple(_families(statement, resolver, doc_at))
-    allows = resolver.space.diagram.implies(common["applies"], _listed(resolver.space, families))
+    allows = common["applies"].implies(_listed(resolver.space, families))
     about = dict.fromkeys(name for family in families for name in (*family.shared, *family.columns))
     return rules.Table(**common, allows=allows, about=tuple(about), families=families)
 
@@ -46,8 +46,8 @@ def compile_exceptions(
     return rules.Exceptions(**common, reason=reason, families=families)
 
 
-def _listed(space: Space, families: Sequence[rules.Family]) -> Node:
-    return space.diagram.union([cube for family in families for row in family.rows for cube in space.cubes(row.cells)])
+def _listed(space: Space, families: Sequence[rules.Family]) -> Tags:
+    return space.union([cube for family in families for row in family.rows for cube in space.cubes(row.cells)])
 
 
 def _families(statement: nodes.Statement, resolver: Resolver, doc_at: DocFinder) -> Iterator[rules.Family]:

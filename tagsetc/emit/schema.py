@@ -48,7 +48,7 @@ def json_schema(tagset: Tagset) -> str:
         "type": "object",
         "properties": {name: _values(attribute) for name, attribute in tagset.attributes.items()},
         "additionalProperties": False,
-        "allOf": checks(tagset.inventory),
+        "allOf": checks(tagset.inventory.node),
     }
     definitions = {names[node]: {"allOf": checks(node)} for node in pending}
     lines = [f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in schema.items()]

@@ -16,6 +16,7 @@ from tagsetc.inference.grouping import group_values
 from tagsetc.inference.regularities import Features
 from tagsetc.inference.splitting import Split, notation_statement, recognise, split
 from tagsetc.model.attributes import Feature, formal
+from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Form
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax.builder import quote, written
@@ -199,6 +200,7 @@ def _declarations(analysis: _Analysis, head: str) -> Iterator[str]:
         )
 
 
+@step_budget()
 def _narrowing(analysis: _Analysis, head: str, loose: Tagset) -> list[str]:
     """The rules that take the declared tags of `head` down to the attested ones, or else a table."""
     own, tags, attributes = Feature(analysis.root, (head,)), analysis.tags[head], analysis.attributes(head)
@@ -207,12 +209,11 @@ def _narrowing(analysis: _Analysis, head: str, loose: Tagset) -> list[str]:
         name: [value for value in analysis.values[name] if any(tag.get(name) == value for tag in tags)]
         for name in attributes
     }
-    space.diagram.renew()
-    node = space.diagram.all_of([loose.declared, space.holds(own), *map(space.only, used, used.values())])
+    declared = space.all_of([loose.declared, space.holds(own), *map(space.only, used, used.values())])
     rows = regularities.merged_rows(tags, attributes)
-    if space.diagram.count(node) <= len(tags) + _MOST_SURPLUS:
+    if declared.size <= len(tags) + _MOST_SURPLUS:
         attested = {frozenset(tag.items()) for tag in tags}
-        surplus = [dict(tag[1:]) for tag in space.tags(node) if frozenset(tag[1:]) not in attested]
+        surplus = [dict(tag[1:]) for tag in declared if frozenset(tag[1:]) not in attested]
         found = regularities.implications(tags, surplus, attributes, most=max(2, len(rows) * 2 // 3))
         if found is not None:
             return [

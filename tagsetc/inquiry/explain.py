@@ -13,8 +13,8 @@ from tagsetc.inquiry.sentences import sentence
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.diagnosis import Diagnosis, diagnose
-from tagsetc.model.diagram import Node
 from tagsetc.model.reading import Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import counted, listing, table_lines
 
@@ -50,8 +50,8 @@ def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
     if diagnosis.repair and codes == {"spacing"}:
         return explain(tagset, diagnosis.repair)
     space = tagset.space
-    begun = space.diagram.all_of(space.one_of(name, [value]) for name, value in diagnosis.features)
-    can_go_on = diagnosis.features and space.diagram.both(begun, tagset.inventory)
+    begun = space.all_of(map(space.having, diagnosis.features))
+    can_go_on = diagnosis.features and begun & tagset.inventory
     following = []
     if can_go_on and codes <= {"missing-attribute", "notation", "broken-rule"} and not diagnosis.repair:
         following = list(_following(tagset, begun, diagnosis.features))
@@ -101,7 +101,7 @@ def _statement_lines(tagset: Tagset, label: str) -> list[str]:
     for rule in tagset.rules:
         if label and label in (rule.label, rule.name):
             return list(_rule_lines(tagset, rule))
-    heads = {tagset.notation().head_spelling(node) for _, node in tagset.parts_of_speech}
+    heads = {tagset.notation().head_spelling(tags) for _, tags in tagset.parts_of_speech}
     for attribute in tagset.attributes.values():
         if label and label in (attribute.label, attribute.name, attribute.long_name) and label not in heads:
             return list(_attribute_lines(tagset, attribute))
@@ -113,7 +113,7 @@ def _rule_lines(tagset: Tagset, rule: rules.Rule) -> Iterator[str]:
     yield from filter(None, [sentence(tagset, rule), rule.doc, f"({rule.span.source.path}:{rule.span.line})\n"])
     if not isinstance(rule, rules.Constraint):
         verb = "adds" if isinstance(rule, rules.Exceptions) else "applies to"
-        yield from _tag_list(tagset, f"It {verb}", tagset.space.diagram.both(rule.applies, tagset.inventory))
+        yield from _tag_list(tagset, f"It {verb}", rule.applies & tagset.inventory)
     elif removed := removed_by(tagset, rule):
         yield from _tag_list(tagset, "It removes", removed)
     elif removed := removed_by(tagset, rule, ignoring_tables=True):
@@ -124,10 +124,10 @@ def _rule_lines(tagset: Tagset, rule: rules.Rule) -> Iterator[str]:
         yield "It removes no tag that the other statements allow."
 
 
-def _tag_list(tagset: Tagset, start: str, node: Node) -> Iterator[str]:
-    size = tagset.space.diagram.count(node)
+def _tag_list(tagset: Tagset, start: str, tags: Tags) -> Iterator[str]:
+    size = tags.size
     yield f"{start} {counted(size, 'tag')}:"
-    yield from (f"  {tagset.spell(tag)}" for tag in islice(tagset.space.tags(node), _SHOWN_TAGS))
+    yield from (f"  {tagset.spell(tag)}" for tag in islice(tags, _SHOWN_TAGS))
     if size > _SHOWN_TAGS:
         yield f"  and {size - _SHOWN_TAGS:,} more"
 
@@ -147,20 +147,20 @@ def _attribute_lines(tagset: Tagset, attribute: Attribute) -> Iterator[str]:
         yield f"\nDeclared by {listing(givers, most=30)}."
 
 
-def _following(tagset: Tagset, begun: Node, given: Sequence[tuple[str, str]]) -> Iterable[str]:
+def _following(tagset: Tagset, begun: Tags, given: Sequence[tuple[str, str]]) -> Iterable[str]:
     space = tagset.space
-    node = space.diagram.both(begun, tagset.inventory)
-    if not node:
+    tags = begun & tagset.inventory
+    if not tags:
         return ["No tag fits."]
-    used = space.used_values(node)
-    entries = tagset.notation().layout(space.first(node)).entries
+    used = tags.used_values()
+    entries = tagset.notation().layout(tags.first()).entries
     rows = [
         (
             f"  {name}",
             ", ".join(values),
-            "(not in all of these tags)" * bool(space.diagram.without(node, space.has(name))),
+            "" if tags <= space.has(name) else "(not in all of these tags)",
         )
         for name, values in sorted(used.items(), key=lambda item: entries[item[0], item[1][0]])
         if name not in dict(given)
     ]
-    return ["What can follow:", *table_lines(rows), "", *_tag_list(tagset, "That leaves", node)]
+    return ["What can follow:", *table_lines(rows), "", *_tag_list(tagset, "That leaves", tags)]

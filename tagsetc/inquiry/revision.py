@@ -10,8 +10,9 @@ from tagsetc.compiler.driver import load
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
 from tagsetc.model.breaches import breaches
-from tagsetc.model.diagram import Node
+from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import counted, listing, table_lines
@@ -81,6 +82,7 @@ class Revision:
         return "" if self.n_tokens is None else counted(change.n_tokens, "token")
 
 
+@step_budget()
 def compare(
     old: str | os.PathLike[str] | Tagset,
     new: str | os.PathLike[str] | Tagset,
@@ -91,7 +93,6 @@ def compare(
     renamed = _renaming(before, after)
     same = {feature: feature for feature in after.space.codes}
     joint = _joint_space(before, after, renamed)
-    diagram = joint.diagram
     was, now = _within(joint, before, renamed), _within(joint, after, same)
     back = {to: feature for feature, to in renamed.items()}
     hits: dict[Tag, int] = {}
@@ -101,27 +102,23 @@ def compare(
         )
         hits[tag] = hits.get(tag, 0) + count
 
-    def members(node: Node) -> Iterator[tuple[Tag, Tag, int]]:
+    def members(tags: Tags) -> Iterator[tuple[Tag, Tag, int]]:
         found = [
-            *(tag for tag in hits if joint.contains(node, tag)),
-            *islice(joint.tags(node), limits.COMPARED_TAGS),
+            *(tag for tag in hits if tag in tags),
+            *islice(tags, limits.COMPARED_TAGS),
         ]
         return (
             (tuple(back.get(feature, feature) for feature in tag), tag, hits.get(tag, 0))
             for tag in dict.fromkeys(found)
         )
 
-    gained, lost = diagram.without(now, was), diagram.without(was, now)
+    gained, lost = now - was, was - now
     added = [Change("", after.spell(to), _cause(after, to, before, tag, "had"), n) for tag, to, n in members(gained)]
     removed = [Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n) for tag, to, n in members(lost)]
-    respelt = [
-        change for tag, to, n in members(diagram.both(was, now)) for change in _respelt(before, tag, after, to, n)
-    ]
+    respelt = [change for tag, to, n in members(was & now) for change in _respelt(before, tag, after, to, n)]
     n_illegal = sum(count for text, count in (counts or {}).items() if text not in before and text not in after)
     n_tokens = None if counts is None else sum(counts.values())
-    return Revision(
-        before, after, renamed, diagram.count(gained), diagram.count(lost), added, removed, respelt, n_tokens, n_illegal
-    )
+    return Revision(before, after, renamed, gained.size, lost.size, added, removed, respelt, n_tokens, n_illegal)
 
 
 def _renaming(old: Tagset, new: Tagset) -> Renaming:
@@ -153,7 +150,7 @@ def _joint_space(old: Tagset, new: Tagset, renamed: Renaming) -> Space:
     return Space(attributes.values())
 
 
-def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Node:
+def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Tags:
     known = set(renamed.values())
     unused = [
         joint.only(name, [value for value in attribute.values if (name, value) in known])
@@ -162,8 +159,8 @@ def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Node:
     widened = {
         to for (name, _), (to, _) in renamed.items() if joint.attributes[to].several > tagset.attributes[name].several
     }
-    moved = joint.transfer(tagset.inventory, tagset.space, renamed)
-    return joint.diagram.all_of([moved, *unused, *map(joint.at_most_one, sorted(widened))])
+    moved = joint.transfer(tagset.inventory, renamed)
+    return joint.all_of([moved, *unused, *map(joint.at_most_one, sorted(widened))])
 
 
 def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, verb: str) -> str:
@@ -181,7 +178,7 @@ def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, ver
         )
         return f"the {age} spec {verb} no {listing(dict.fromkeys(unknown), 'or')} (see {listing(labels)})"
     for rule in legal_in.of_kind(rules.Exceptions):
-        if legal_in.space.contains(rule.applies, tag):
+        if tag in rule.applies:
             return f"the {age} spec does not list it under {rule.name}"
     found = breaches(illegal_in.space, illegal_in.rules, illegal_in.space.in_order(counterpart))
     return f"in the {age} spec " + ("; ".join(breach.message for breach in found) or "an attribute has only one value")

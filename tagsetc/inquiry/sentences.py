@@ -56,6 +56,6 @@ def _consequence(tagset: Tagset, rule: rules.Rule) -> str:
         case rules.ClosedClass():
             return f"the {rule.field} must be {listing(rule.members, 'or', most=30)}"
         case rules.Exceptions():
-            n_tags = tagset.space.diagram.count(rule.applies)
+            n_tags = rule.applies.size
             return f"the rules do not hold for {counted(n_tags, 'tag')}, because {rule.reason}"
     return "nothing follows"

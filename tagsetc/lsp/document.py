@@ -16,8 +16,9 @@ from tagsetc.errors import TagsetcError
 from tagsetc.inquiry.effects import removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model.attributes import Attribute, Named
-from tagsetc.model.diagram import EVERYTHING, Node
+from tagsetc.model.diagram import step_budget
 from tagsetc.model.rules import Constraint, Restriction
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax.builder import written
 from tagsetc.syntax.lines import split_lines
@@ -80,9 +81,8 @@ class Document:
         )
         if rule is None:
             return ""
-        diagram = tagset.space.diagram
-        counts = f"It applies to {counted(diagram.count(diagram.both(rule.applies, tagset.inventory)), 'tag')}"
-        counts += f", and removes {diagram.count(removed_by(tagset, rule)):,}." if isinstance(rule, Constraint) else "."
+        counts = f"It applies to {counted((rule.applies & tagset.inventory).size, 'tag')}"
+        counts += f", and removes {removed_by(tagset, rule).size:,}." if isinstance(rule, Constraint) else "."
         return "\n\n".join(filter(None, [sentence(tagset, rule), rule.doc, counts]))
 
     def renamed(self, defined_at: Span, old: str, new: str) -> Iterator[tuple[Span, str]]:
@@ -118,7 +118,7 @@ class Document:
             return []
         place = _VALUE_PLACE.search(statement) or _LISTED_PLACE.search(statement)
         name = place[1].strip('"') if place else self._column(statement)
-        used = tagset.space.used_values(_context(tagset, statement))
+        used = _context(tagset, statement).used_values()
         if attribute := tagset.space.attribute_names.get(name):
             possible = used.get(attribute.name, attribute.values)
             items: list[Named] = [
@@ -141,15 +141,16 @@ class Document:
         return "".join(re.findall(_NAME, block[-1])[index : index + 1]).strip('"')
 
 
-def _context(tagset: Tagset, statement: str) -> Node:
+@step_budget()
+def _context(tagset: Tagset, statement: str) -> Tags:
     """The tags that meet the features typed so far. A rule is about what it removes too, so only partitions narrow
     them."""
-    space, node = tagset.space, EVERYTHING
+    space, tags = tagset.space, tagset.declared
     for feature in _FEATURE.findall(statement.split("\n")[0] if statement.startswith("[table") else statement):
         with suppress(TagsetcError):
-            node = space.diagram.both(node, resolve_query(space, feature))
+            tags &= resolve_query(space, feature)
     restrictions = [] if statement.startswith("[P") else tagset.of_kind(Restriction)
-    return narrowed(space.diagram, space.diagram.both(node, tagset.declared), restrictions) or EVERYTHING
+    return narrowed(tags, restrictions) or space.everything
 
 
 def _owner(tagset: Tagset, item: Named) -> Attribute:

@@ -15,8 +15,9 @@ from tagsetc.mapping.proofs import dead_rules, prove
 from tagsetc.mapping.relation import SOURCE, TARGET, WORDS, Relation
 from tagsetc.mapping.rules import Correspondence, RuleReader
 from tagsetc.model.attributes import feature_values
-from tagsetc.model.diagram import Node
+from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
 from tagsetc.syntax import nodes
@@ -49,7 +50,7 @@ class Mapping:
 
     def lexical_rules(self, tag: Tag) -> list[Correspondence]:
         """The rules that look at the word or the lemma of a token with `tag`."""
-        return [rule for rule in self.relation.rules if rule.lexical and self.source.space.contains(rule.applies, tag)]
+        return [rule for rule in self.relation.rules if rule.lexical and tag in rule.applies]
 
     def fired(self, tag: Tag, word: str = "", lemma: str = "") -> dict[str, list[Correspondence]]:
         """For each attribute of the target, the rules that decide it. `word` and `lemma` are folded."""
@@ -57,7 +58,7 @@ class Mapping:
         cube = relation.cube(SOURCE, tag, (word, lemma)) or {}
         assignment = [next(iter(cube.get(at, (0,)))) for at in range(len(relation.space.edges))]
         return {
-            name: [rule for rule, where in deciding.items() if relation.diagram.accepts(where, assignment)]
+            name: [rule for rule, where in deciding.items() if where.accepts(assignment)]
             for name, deciding in relation.deciding.items()
         }
 
@@ -65,7 +66,7 @@ class Mapping:
         """The candidates for a token, the default first. `word` and `lemma` are folded."""
         relation = self.relation
         cube = relation.cube(SOURCE, tag, (word, lemma))
-        joint = islice(relation.space.fitting(relation.pairs, cube), MOST_CANDIDATES) if cube else ()
+        joint = islice(relation.pairs.fitting(cube), MOST_CANDIDATES) if cube else ()
         found = [relation.side_of(TARGET, pair) for pair in joint]
         return sorted(found, key=partial(self._preference, self.fired(tag, word, lemma))) if found[1:] else found
 
@@ -84,10 +85,9 @@ class Mapping:
         return ranks, *specificity(self.target, tag)
 
     @cached_property
-    def _without_words(self) -> Node:
-        relation = self.relation
-        relation.diagram.renew()
-        return relation.diagram.project(relation.pairs, relation.variables(SOURCE, TARGET))
+    def _without_words(self) -> Tags:
+        with step_budget():
+            return self.relation.pairs.project(self.relation.variables(SOURCE, TARGET))
 
     def sources(self, tag: Tag) -> list[Tag]:
         """The reverse mapping: the source tags that have `tag` as a candidate, the least specific first."""
@@ -95,7 +95,7 @@ class Mapping:
         if (cube := relation.cube(TARGET, tag)) is None:
             return []
         cube = {**cube, **dict.fromkeys(relation.variables(WORDS), (0,))}
-        joint = islice(relation.space.fitting(self._without_words, cube), MOST_CANDIDATES)
+        joint = islice(self._without_words.fitting(cube), MOST_CANDIDATES)
         return sorted((relation.side_of(SOURCE, pair) for pair in joint), key=partial(specificity, self.source))
 
 
@@ -178,16 +178,16 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
     header = layers.of_kind(files[-1].statements, "mapping")[0].span
     reader = RuleReader(source, target, diagnostics)
     try:
-        source.space.diagram.renew()
-        target.space.diagram.renew()
-        rules = [rule for one in statements for rule in reader.read(one, docs[one.span.source].get(one.span.line, ""))]
+        with step_budget():
+            rules = [
+                rule for one in statements for rule in reader.read(one, docs[one.span.source].get(one.span.line, ""))
+            ]
+            relation = Relation(source, target, rules)
         # With a rule missing, what the proofs would find is no mistake of its own.
         is_whole = not diagnostics
-        relation = Relation(source, target, rules)
-        relation.diagram.renew()
-        found = list(prove(relation, header))
-        diagnostics += [one for one in found if is_whole or one.code == "conflict"]
-        diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
+        with step_budget():
+            diagnostics += [one for one in prove(relation, header) if is_whole or one.code == "conflict"]
+            diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
     except LimitError as error:
         return MappingCheck(None, [*diagnostics, Diagnostic("limit", str(error), header)])
     mapping = Mapping(tuple(file.source for file in files), docs[header.source].get(header.line, ""), relation)

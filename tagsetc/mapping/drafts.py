@@ -50,7 +50,7 @@ def _carried_over(revision: Revision, removed: list[Tag]) -> Iterator[str]:
     """Whole tags, since a rule about a renamed value would also hold of the values below it."""
     old, new, gone = revision.old, revision.new, set(removed)
     renamed = [feature for feature, to in revision.renamed.items() if feature != to]
-    touched = old.space.diagram.any_of(old.space.one_of(name, [value]) for name, value in renamed)
+    touched = old.space.any_of(old.space.one_of(name, [value]) for name, value in renamed)
     for index, tag in enumerate(tag for tag in old.tags(touched) if tag not in gone):
         successor = new.space.in_order(map(revision.renamed.__getitem__, tag))
         yield (
@@ -67,7 +67,7 @@ def _undecided(revision: Revision, removed: list[Tag]) -> Iterator[str]:
     for tag, change in zip(removed, revision.removed, strict=False):
         known = new.space.in_order(to for feature in tag if (to := revision.renamed[feature]) in new.space.codes)
         head = revision.renamed[old.notation().head(tag)]
-        near = nearest(new.space, dict(new.parts_of_speech).get(head, new.inventory), known)
+        near = nearest(dict(new.parts_of_speech).get(head, new.inventory), known)
         yield f"\n# {change.cause}" + f" ({counted(change.n_tokens, 'token')})" * (revision.n_tokens is not None)
         candidates = " | ".join(quote(new.spell(found)) for _, found in near)
         yield f"[M] {whole_tags(old, [tag])} ⇒ <tag = {UNDECIDED} | {candidates}>"

@@ -16,6 +16,7 @@ from tagsetc.information import gain_ratio, information_gain
 from tagsetc.mapping.drafts import header, whole_tags
 from tagsetc.model.attributes import Feature, formal
 from tagsetc.model.reading import Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
 from tagsetc.wording import counted, table_lines
@@ -77,13 +78,13 @@ class LearnedMapping:
             + "\n"
         )
 
-    def _rules(self, head: tuple[str, str], node: int, by_tag: dict[Tag, Counter[Tag]]) -> Iterator[str]:
-        space, condition = self.source.space, formal([Feature(head[0], head[1:])])
-        seen = sorted((tag for tag in by_tag if space.contains(node, tag)), key=lambda tag: -by_tag[tag].total())
+    def _rules(self, head: tuple[str, str], tags: Tags, by_tag: dict[Tag, Counter[Tag]]) -> Iterator[str]:
+        condition = formal([Feature(head[0], head[1:])])
+        seen = sorted((tag for tag in by_tag if tag in tags), key=lambda tag: -by_tag[tag].total())
         yield ""
         if not seen:
             yield f'# DECIDE: the text has no such token.\n# [M] {condition} ⇒ <tag = "...">'
-        elif len(seen) < space.diagram.count(node):
+        elif len(seen) < tags.size:
             yield "## For the tags that the text does not have."
             [(usual, _)] = sum((by_tag[tag] for tag in seen), Counter[Tag]()).most_common(1)
             yield f"[M] {condition} ⇒ {whole_tags(self.target, [usual])}"

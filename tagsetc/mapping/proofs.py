@@ -8,49 +8,48 @@ from tagsetc.mapping.relation import OTHER, SOURCE, TARGET, WORDS, Relation
 from tagsetc.mapping.rules import Correspondence
 from tagsetc.model.attributes import formal
 from tagsetc.model.breaches import breaches
-from tagsetc.model.diagram import Node
+from tagsetc.model.sets import Tags
 from tagsetc.wording import counted, listing
 
 _MOST_REPORTED = 20
 
 
 def prove(relation: Relation, header: Span) -> Iterator[Diagnostic]:
-    diagram = relation.diagram
     heads = {name for (name, _), _ in relation.target.parts_of_speech}
-    covered = diagram.any_of(
+    covered = relation.space.any_of(
         where for name in sorted(heads) for rule, where in relation.deciding[name].items() if _names(rule, name)
     )
-    if uncovered := diagram.without(relation.tokens, covered):
+    if uncovered := relation.tokens - covered:
         hint = f"add a rule that gives {listing(sorted(heads), 'or')}"
         yield Diagnostic(
             "uncovered", f"no rule gives a part of speech to {_examples(relation, uncovered)}", header, hint
         )
     yield from _conflicts(relation)
-    mapped = diagram.project(relation.pairs, relation.variables(SOURCE, WORDS))
-    yield from _illegal_targets(relation, diagram.without(diagram.both(relation.tokens, covered), mapped))
+    mapped = relation.pairs.project(relation.variables(SOURCE, WORDS))
+    yield from _illegal_targets(relation, (relation.tokens & covered) - mapped)
 
 
 def _names(rule: Correspondence, attribute: str) -> bool:
     return any(feature.attribute == attribute and feature.values for feature in rule.gives)
 
 
-def _examples(relation: Relation, tokens: Node) -> str:
-    space, diagram = relation.space, relation.diagram
-    first = space.first(tokens)
+def _examples(relation: Relation, tokens: Tags) -> str:
+    space = relation.space
+    first = tokens.first()
     words = [f" with the {name[1:]} '{value}'" for name, value in first if name[0] == WORDS and value != OTHER]
-    tags = diagram.all_of(
+    tags = space.all_of(
         [
-            diagram.project(tokens, relation.variables(SOURCE)),
-            *(diagram.complement(space.has(name)) for name in space.attributes if name[0] != SOURCE),
+            tokens.project(relation.variables(SOURCE)),
+            *(~space.has(name) for name in space.attributes if name[0] != SOURCE),
         ]
     )
-    some = [relation.source.spell(relation.side_of(SOURCE, tag)) for tag in islice(space.tags(tags), 1 if words else 3)]
-    size = diagram.count(tags)
+    some = [relation.source.spell(relation.side_of(SOURCE, tag)) for tag in islice(tags, 1 if words else 3)]
+    size = tags.size
     return (f"{counted(size, 'tag')}, such as " if size > len(some) else "") + listing(some) + "".join(words)
 
 
 def _conflicts(relation: Relation) -> Iterator[Diagnostic]:
-    diagram, reported = relation.diagram, set()
+    reported = set()
     for name, deciding in relation.deciding.items():
         given = {
             rule: rule.tags or [feature for feature in rule.gives if feature.attribute == name] for rule in deciding
@@ -58,8 +57,8 @@ def _conflicts(relation: Relation) -> Iterator[Diagnostic]:
         for first, second in combinations(deciding, 2):
             if given[first] == given[second] or (first, second) in reported or not relation.overlap(first, second):
                 continue
-            if diagram.intersects(both := diagram.both(deciding[first], deciding[second]), relation.single):
-                both = diagram.both(both, relation.single)
+            if (both := deciding[first] & deciding[second]).intersects(relation.single):
+                both &= relation.single
                 reported.add((first, second))
                 message = f"{first.name} and {second.name} disagree on {name} for {_examples(relation, both)}"
                 hint = (
@@ -69,19 +68,19 @@ def _conflicts(relation: Relation) -> Iterator[Diagnostic]:
                 yield Diagnostic("conflict", message, second.span, hint)
 
 
-def _illegal_targets(relation: Relation, tokens: Node) -> Iterator[Diagnostic]:
-    space, diagram, target = relation.space, relation.diagram, relation.target
+def _illegal_targets(relation: Relation, tokens: Tags) -> Iterator[Diagnostic]:
+    space, target = relation.space, relation.target
     for _ in range(_MOST_REPORTED):
         if not tokens:
             return
-        token = space.first(diagram.both(tokens, relation.single) or tokens)
+        token = (tokens & relation.single or tokens).first()
         fired = [
             (name, rule, where)
             for name, deciding in relation.deciding.items()
             for rule, where in deciding.items()
-            if space.contains(where, token)
+            if token in where
         ]
-        alike = diagram.all_of([tokens, *(where for _, _, where in fired)])
+        alike = space.all_of([tokens, *(where for _, _, where in fired)])
         features = [
             feature for name, rule, _ in fired for feature in rule.gives if feature.attribute == name and feature.values
         ]
@@ -100,19 +99,16 @@ def _illegal_targets(relation: Relation, tokens: Node) -> Iterator[Diagnostic]:
             max(rules, key=lambda rule: (not rule.is_kept, rule.span.start)).span,
             hint,
         )
-        tokens = diagram.without(tokens, alike)
+        tokens -= alike
 
 
 def dead_rules(relation: Relation, header: Span) -> Iterator[Diagnostic]:
     """Rules of the mapping's own file that never decide anything, or give what no target can have."""
-    diagram = relation.diagram
     for rule in (rule for rule in relation.rules if not rule.is_kept and rule.span.source == header.source):
         live = {
-            f: where
-            for f in rule.gives
-            if diagram.intersects(where := relation.deciding[f.attribute][rule], relation.tokens)
+            f: where for f in rule.gives if (where := relation.deciding[f.attribute][rule]).intersects(relation.tokens)
         }
-        if not diagram.intersects(relation.conditions[rule], relation.tokens):
+        if not relation.conditions[rule].intersects(relation.tokens):
             yield Diagnostic(
                 "dead-rule",
                 f"{rule.name} can never apply",
@@ -130,7 +126,7 @@ def dead_rules(relation: Relation, header: Span) -> Iterator[Diagnostic]:
             )
         for feature, where in live.items() if not rule.tags else ():
             given = relation.space.one_of(TARGET + feature.attribute, relation.values(rule, feature))
-            if feature.values and not diagram.intersects(relation.pairs, diagram.both(where, given)):
+            if feature.values and not relation.pairs.intersects(where & given):
                 message = f"{rule.name} gives {feature}, which none of its targets in {relation.target.name} can have"
                 yield Diagnostic(
                     "illegal-target",

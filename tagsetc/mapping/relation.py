@@ -10,9 +10,10 @@ from itertools import combinations, product
 
 from tagsetc.mapping.rules import LEXICAL, Correspondence
 from tagsetc.model.attributes import Attribute, Feature, Value
-from tagsetc.model.diagram import EVERYTHING, NOTHING, Cube, Node
+from tagsetc.model.diagram import Cube
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import Declaration
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 
@@ -29,7 +30,6 @@ class Relation:
             name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)] for name in target.attributes
         }
         self.space = Space(self._attributes())
-        self.diagram = diagram = self.space.diagram
         self._renamings = {
             side: {
                 (name, value): (side + name, value)
@@ -38,7 +38,7 @@ class Relation:
             }
             for side, tagset in ((SOURCE, source), (TARGET, target))
         }
-        self.tokens = diagram.all_of(
+        self.tokens = self.space.all_of(
             [self.lift(SOURCE, source.inventory), *(self.space.has(WORDS + name) for name in LEXICAL)]
         )
         self.conditions = {rule: self._condition(rule) for rule in rules}
@@ -49,13 +49,13 @@ class Relation:
         }
         self.constraints = {name: self._constraint(name) for name in target.attributes}
         self.legal = self.lift(TARGET, target.inventory)
-        self.pairs = diagram.all_of([self.legal, *self.constraints.values()])
+        self.pairs = self.space.all_of([self.legal, *self.constraints.values()])
 
     def _attributes(self) -> Iterator[Attribute]:
         """The target's part of speech comes early, since all else depends on it. Any other target attribute
         follows the last attribute that its rules test. That keeps the diagram small."""
         source, target = self.source, self.target
-        used, wanted = source.space.used_values(source.inventory), target.space.used_values(target.inventory)
+        used, wanted = source.inventory.used_values(), target.inventory.used_values()
         required = {name for rule in target.of_kind(Declaration) for name in set(rule.attributes) - rule.optional}
         self.required = required | {target.space.root.name}
         given = {
@@ -83,31 +83,31 @@ class Relation:
 
     def _tested(self, rule: Correspondence) -> list[str]:
         space = self.source.space
-        variables = [space.diagram.nodes[node][0] for node in space.diagram.reachable([rule.applies])]
+        variables = [space.diagram.nodes[node][0] for node in space.diagram.reachable([rule.applies.node])]
         return [
             *(SOURCE + space.edges[at][1][0][0] for at in variables),
             *(WORDS + test.attribute for test in rule.lexical),
         ]
 
-    def lift(self, side: str, node: Node) -> Node:
+    def lift(self, side: str, tags: Tags) -> Tags:
         """A set of source tags, or of target tags, in the joint space."""
-        return self.space.transfer(node, (self.source if side == SOURCE else self.target).space, self._renamings[side])
+        return self.space.transfer(tags, self._renamings[side])
 
-    def _condition(self, rule: Correspondence) -> Node:
-        node = self.lift(SOURCE, rule.applies)
+    def _condition(self, rule: Correspondence) -> Tags:
+        tokens = self.lift(SOURCE, rule.applies)
         for name, words, negated, _ in rule.lexical:
             named = self.space.one_of(WORDS + name, {self.classes[name][word] for word in words})
-            node = (self.diagram.without if negated else self.diagram.both)(node, named)
-        return node
+            tokens &= ~named if negated else named
+        return tokens
 
-    def _single_valued(self) -> Node:
+    def _single_valued(self) -> Tags:
         """The tokens whose tag has at most one value for each attribute."""
         cubes = [
             self.space.at_most_one(name)
             for name, attribute in self.space.attributes.items()
             if attribute.several and name.startswith(SOURCE)
         ]
-        return self.diagram.all_of([*reversed(cubes), self.tokens])
+        return self.space.all_of([*reversed(cubes), self.tokens])
 
     def _is_narrower(self, rule: Correspondence, other: Correspondence) -> bool:
         if rule.is_kept or other.is_kept:
@@ -120,16 +120,15 @@ class Relation:
 
     def overlap(self, rule: Correspondence, other: Correspondence) -> bool:
         """Whether some source tag meets both conditions, the words aside."""
-        diagram = self.source.space.diagram
-        return bool(diagram.both(diagram.both(self.source.inventory, rule.applies), other.applies))
+        return bool(self.source.inventory & rule.applies & other.applies)
 
     def _exceeds(self, rule: Correspondence, other: Correspondence) -> bool:
-        return self.diagram.intersects(self.tokens, self.diagram.without(self.conditions[rule], self.conditions[other]))
+        return self.tokens.intersects(self.conditions[rule] - self.conditions[other])
 
-    def _deciding(self, rule: Correspondence, rivals: Sequence[Correspondence]) -> Node:
+    def _deciding(self, rule: Correspondence, rivals: Sequence[Correspondence]) -> Tags:
         """Where `rule` applies and no more specific one among `rivals` does."""
-        narrower = self.diagram.any_of(self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule))
-        return self.diagram.without(self.conditions[rule], narrower)
+        narrower = self.space.any_of(self.conditions[rival] for rival in rivals if self._is_narrower(rival, rule))
+        return self.conditions[rule] - narrower
 
     def values(self, rule: Correspondence, feature: Feature) -> list[str]:
         """The values that a feature of a rule admits: those that it names, and the finer ones."""
@@ -139,48 +138,38 @@ class Relation:
         )
         return [value for value in named if (TARGET + attribute.name, value) in self.space.codes]
 
-    def _constraint(self, name: str) -> Node:
-        diagram, deciding, joint = self.diagram, self.deciding[name], self.space.attributes.get(TARGET + name)
+    def _constraint(self, name: str) -> Tags:
+        space, target = self.space, self.target.space
+        deciding, joint = self.deciding[name], space.attributes.get(TARGET + name)
         giving = [rule for rule in self.target.of_kind(Declaration) if name in rule.attributes]
-        declared = self.target.space.diagram.any_of
-        is_root = name == self.target.space.root.name
-        required = (
-            EVERYTHING
-            if is_root
-            else self.lift(TARGET, declared(rule.applies for rule in giving if name not in rule.optional))
-        )
+        is_root = name == target.root.name
+        required = licensed = space.everything
+        if not is_root:
+            required = self.lift(TARGET, target.any_of(rule.applies for rule in giving if name not in rule.optional))
         # An attribute that is optional throughout is left out of the tags that cannot have it.
-        licensed = (
-            EVERYTHING
-            if name in self.required or not giving
-            else self.lift(TARGET, declared(rule.applies for rule in giving))
-        )
-        admitting = dict.fromkeys(
-            joint.values if joint else (), diagram.without(required, diagram.any_of(deciding.values()))
-        )
+        if giving and name not in self.required:
+            licensed = self.lift(TARGET, target.any_of(rule.applies for rule in giving))
+        admitting = dict.fromkeys(joint.values if joint else (), required - space.any_of(deciding.values()))
         parts = []
         for rule, where in deciding.items():
             for feature in (feature for feature in rule.gives if feature.attribute == name):
                 values = self.values(rule, feature)
-                admitting |= {value: diagram.either(admitting[value], where) for value in values}
+                admitting |= {value: admitting[value] | where for value in values}
                 if not feature.absent and (values or not rule.is_kept) and not rule.tags:
-                    parts.append(diagram.implies(diagram.both(where, licensed), self._demand(joint, values)))
+                    parts.append((where & licensed).implies(self._demand(joint, values)))
             if rule.tags and is_root:
-                parts.append(diagram.implies(where, self.lift(TARGET, self.target.space.exactly(rule.tags))))
-        parts += [
-            diagram.implies(self.space.one_of(TARGET + name, [value]), where) for value, where in admitting.items()
-        ]
-        return diagram.both(self.tokens, diagram.all_of(parts))
+                parts.append(where.implies(self.lift(TARGET, target.exactly(rule.tags))))
+        parts += [space.one_of(TARGET + name, [value]).implies(where) for value, where in admitting.items()]
+        return self.tokens & space.all_of(parts)
 
-    def _demand(self, attribute: Attribute | None, values: Sequence[str]) -> Node:
+    def _demand(self, attribute: Attribute | None, values: Sequence[str]) -> Tags:
         """Where several rules decide, a single-valued attribute may follow any of them."""
         if attribute is None or not values:
-            return NOTHING
+            return self.space.nothing
         if not attribute.several:
             return self.space.has(attribute.name)
         each = [self.space.one_of(attribute.name, [value]) for value in values]
-        pairs = self.diagram.any_of(self.diagram.both(*pair) for pair in combinations(each, 2))
-        return self.diagram.without(self.diagram.any_of(each), pairs)
+        return self.space.any_of(each) - self.space.any_of(one & other for one, other in combinations(each, 2))
 
     def cube(self, side: str, tag: Tag, words: Iterable[str] = ()) -> Cube | None:
         """Fixes one side to `tag`, and the word and lemma if given. None if no pair can have the tag."""

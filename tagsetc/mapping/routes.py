@@ -41,7 +41,7 @@ class Step:
             return self.mapping.sources(tag) if self.is_reversed else self.mapping.targets(tag, word, lemma)
         space = self.target.space
         is_known = all(feature in space.codes for feature in tag)
-        return [space.in_order(tag)] if is_known and space.contains(self.target.inventory, tag) else []
+        return [space.in_order(tag)] if is_known and tag in self.target.inventory else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +147,7 @@ class Route:
         if last is None or last.mapping is None or last.is_reversed:
             return frozenset(self.target.attributes)
         relation = last.mapping.relation
-        return frozenset(name[1:] for name in relation.space.used_values(relation.pairs) if name[0] == TARGET)
+        return frozenset(name[1:] for name in relation.pairs.used_values() if name[0] == TARGET)
 
 
 @lru_cache(maxsize=32)

@@ -7,9 +7,9 @@ from tagsetc.compiler.names import Resolver
 from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.attributes import Condition, Feature, feature_values
 from tagsetc.model.diagnosis import diagnose
-from tagsetc.model.diagram import EVERYTHING, Node
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
 
@@ -30,7 +30,7 @@ class Correspondence:
     name: str
     span: Span
     doc: str
-    applies: Node
+    applies: Tags
     lexical: Condition
     gives: Condition
     tags: tuple[Tag, ...] = ()
@@ -73,15 +73,15 @@ class RuleReader:
                     applies = self.source.space.one_of(old.name, [value])
                     yield Correspondence("keep", span, doc, applies, (), (Feature(new.name, (value,)),), is_kept=True)
 
-    def _tests(self, condition: nodes.Condition) -> tuple[Node, Condition]:
-        space, applies, lexical = self.source.space, EVERYTHING, []
+    def _tests(self, condition: nodes.Condition) -> tuple[Tags, Condition]:
+        space, applies, lexical = self.source.space, self.source.space.everything, []
         for feature in condition:
             name = feature.attribute.text
             if name in space.attribute_names or name not in (*LEXICAL, WHOLE_TAG):
-                applies = space.diagram.both(applies, space.meets(self.left.condition((feature,))))
+                applies &= space.meets(self.left.condition((feature,)))
             elif name == WHOLE_TAG:
                 named = space.exactly(_tags(self.source, feature, self.left))
-                applies = (space.diagram.without if feature.negated else space.diagram.both)(applies, named)
+                applies &= ~named if feature.negated else named
             else:
                 lexical.append(Feature(name, tuple(fold(choice.text) for choice in feature.choices), feature.negated))
         return applies, tuple(lexical)

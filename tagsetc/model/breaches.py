@@ -21,9 +21,9 @@ class Breach(NamedTuple):
 
 def breaches(space: Space, rules: Sequence[Rule], tag: Tag) -> list[Breach]:
     assignment = space.assignment(tag)
-    applying = [rule for rule in rules if space.diagram.accepts(rule.applies, assignment)]
+    applying = [rule for rule in rules if rule.applies.accepts(assignment)]
     found = list(_attribute_breaches(space, rules, applying, dict(tag)))
-    broken = [r for r in applying if isinstance(r, Constraint) and not space.diagram.accepts(r.allows, assignment)]
+    broken = [r for r in applying if isinstance(r, Constraint) and not r.allows.accepts(assignment)]
     # A tag that breaks a rule is in no table either, and saying so adds nothing.
     general = [rule for rule in broken if not isinstance(rule, Table)]
     return found + [broken_rule(rule) for rule in (general if found or general else broken)]

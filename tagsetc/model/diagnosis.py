@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from tagsetc.model import reading
 from tagsetc.model.breaches import Breach, breaches
-from tagsetc.model.diagram import Node
 from tagsetc.model.nearest import n_changes, nearest
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Layout, Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import character_name, did_you_mean, listing, similar
 
@@ -50,7 +50,7 @@ class _Reading(NamedTuple):
     n_misplaced: int
     tag: Tag
     flaws: list[Breach]
-    within: Node
+    within: Tags
 
 
 def diagnose(tagset: Tagset, text: str, notation: Notation | None = None) -> Diagnosis:
@@ -174,16 +174,18 @@ def _choices(tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()) ->
 
 
 @lru_cache(maxsize=10_000)
-def _starts(tagset: Tagset, notation: Notation, piece: tuple[str, str]) -> list[tuple[Layout, _Token, Node, Tag]]:
+def _starts(tagset: Tagset, notation: Notation, piece: tuple[str, str]) -> list[tuple[Layout, _Token, Tags, Tag]]:
     """Each head that a tag's first piece may be, with its layout, its tags, and their unwritten features."""
-    space, heads = tagset.space, dict(tagset.parts_of_speech)
+    nothing, heads = tagset.space.nothing, dict(tagset.parts_of_speech)
     for guess in (False, True):
         starts = [
-            (layout, token._replace(options=[entry]), within, _unwritten(space.first(within), layout))
+            (layout, token._replace(options=[entry]), within, _unwritten(within.first(), layout))
             for layout in notation.legal_layouts
             for token in _tokens([piece], layout, guess=guess)
             for entry in token.options
-            if (within := space.diagram.both(layout.legal, heads.get(layout.features[entry.variable, entry.value], 0)))
+            if (
+                within := notation.legal_tags(layout) & heads.get(layout.features[entry.variable, entry.value], nothing)
+            )
         ]
         if starts:
             break
@@ -205,7 +207,7 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
             written = [layout.features[entry.variable, entry.value] for entry in entries]
             tag = space.in_order([*written, *(feature for feature in silent if feature[0] not in dict(written))])
             n_left_over = len(choice) - len(entries)
-            if (n_changed := n_changes(space, within, tag, nearest_so_far - n_left_over)) is None:
+            if (n_changed := n_changes(within, tag, nearest_so_far - n_left_over)) is None:
                 continue
             nearest_so_far = n_changed + n_left_over
             flaws = [token.flaw for token in tokens if token.flaw]
@@ -219,7 +221,7 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
 
 @lru_cache
 def _head_spellings(tagset: Tagset, notation: Notation) -> list[str]:
-    return list(dict.fromkeys(notation.head_spelling(node) for _, node in tagset.parts_of_speech))
+    return list(dict.fromkeys(notation.head_spelling(tags) for _, tags in tagset.parts_of_speech))
 
 
 def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnosis:
@@ -231,7 +233,7 @@ def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnos
         return Diagnosis((Breach("unknown-value", message),))
     best = readings[0]
     flaws = list(best.flaws)
-    is_legal = tagset.space.contains(tagset.inventory, best.tag)
+    is_legal = best.tag in tagset.inventory
     broken = [] if is_legal else breaches(tagset.space, tagset.rules, best.tag)
     # A value that could not be read is probably the one that seems to be missing.
     unread = any(flaw.code == "unknown-value" for flaw in flaws)
@@ -247,9 +249,9 @@ def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnos
     blamed = [name for breach in broken for name in breach.about]
     # An unfinished tag is more likely meant as a regular one than as an exception that happens to be short.
     is_unfinished = all(breach.code == "missing-attribute" for breach in broken)
-    within = (is_unfinished and tagset.space.diagram.both(best.within, tagset.declared)) or best.within
-    near = nearest(tagset.space, within, best.tag, blamed) if broken else []
-    legal = [tag for _, tag in near] or [tag for tag in ties if tagset.space.contains(tagset.inventory, tag)][:3]
+    within = (is_unfinished and best.within & tagset.declared) or best.within
+    near = nearest(within, best.tag, blamed) if broken else []
+    legal = [tag for _, tag in near] or [tag for tag in ties if tag in tagset.inventory][:3]
     suggestions = tuple(map(notation.write, legal))
     is_sure = len(ties) == 1 and is_legal and all(flaw.code in _SURE for flaw in flaws)
     return Diagnosis(tuple(flaws), suggestions, suggestions[0] if is_sure else None, best.tag)

@@ -1,8 +1,11 @@
 """Sets of assignments that need not be listed: a reduced, ordered, multi-valued decision diagram."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, reduce
 from itertools import repeat
+from threading import Lock
 
 from tagsetc import limits
 from tagsetc.errors import LimitError
@@ -16,13 +19,39 @@ EVERYTHING: Node = 1
 Cube = Mapping[int, Collection[int]]
 
 
+class _Budget:
+    def __init__(self) -> None:
+        self.n_steps = 0
+
+    def spend(self, n_steps: int) -> None:
+        self.n_steps += n_steps
+        if self.n_steps > limits.COMPILER_STEPS:
+            raise LimitError(f"the rules take more than the limit of {limits.COMPILER_STEPS:,} steps")
+
+
+_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+
+
+@contextmanager
+def step_budget() -> Iterator[None]:
+    """Gives a block, or each call of a function, its own allowance of steps, past which `LimitError` is raised."""
+    token = _budget.set(_Budget())
+    try:
+        yield
+    finally:
+        _budget.reset(token)
+
+
 class Diagram:
-    """All the sets over one list of variables, where variable `i` takes the values below `sizes[i]`."""
+    """All the sets over one list of variables, where variable `i` takes the values below `sizes[i]`.
+
+    Threads may share one: a node gets its number under a lock, and every memo holds what any thread would compute.
+    """
 
     def __init__(self, sizes: Sequence[int]) -> None:
         self.sizes = sizes
         self.nodes: list[tuple[int, tuple[Node, ...]]] = [(len(sizes), ()), (len(sizes), ())]
-        self._steps = 0
+        self._lock = Lock()
         self._numbers: dict[tuple[int, tuple[Node, ...]], Node] = {}
         self._complements = {NOTHING: EVERYTHING, EVERYTHING: NOTHING}
         self._counts = {NOTHING: 0, EVERYTHING: 1}
@@ -33,20 +62,16 @@ class Diagram:
         self.both = self._operation(absorbing=NOTHING, neutral=EVERYTHING)
         self.either = self._operation(absorbing=EVERYTHING, neutral=NOTHING)
 
-    def renew(self) -> None:
-        """Start a new job, with the full allowance of steps."""
-        self._steps = 0
-
     def node(self, variable: int, children: tuple[Node, ...]) -> Node:
-        self._steps += len(children) + 8
-        if self._steps > limits.COMPILER_STEPS:
-            raise LimitError(f"the rules take more than the limit of {limits.COMPILER_STEPS:,} steps")
+        if budget := _budget.get():
+            budget.spend(len(children) + 8)
         if children.count(children[0]) == len(children):
             return children[0]
         key = (variable, children)
-        number = self._numbers.setdefault(key, len(self.nodes))
-        if number == len(self.nodes):
-            self.nodes.append(key)
+        with self._lock:
+            number = self._numbers.setdefault(key, len(self.nodes))
+            if number == len(self.nodes):
+                self.nodes.append(key)
         return number
 
     def _branches(self, node: Node) -> list[tuple[int, Node]]:
@@ -82,18 +107,6 @@ class Diagram:
             self._complements[node] = self.node(variable, tuple(map(self.complement, children)))
         return self._complements[node]
 
-    def without(self, left: Node, right: Node) -> Node:
-        return self.both(left, self.complement(right))
-
-    def implies(self, condition: Node, consequence: Node) -> Node:
-        return self.either(self.complement(condition), consequence)
-
-    def all_of(self, nodes: Iterable[Node]) -> Node:
-        return reduce(self.both, nodes, EVERYTHING)
-
-    def any_of(self, nodes: Iterable[Node]) -> Node:
-        return reduce(self.either, nodes, NOTHING)
-
     def union(self, cubes: Sequence[Cube]) -> Node:
         """The assignments that fit any of `cubes`, built in one pass however many there are."""
         variables = sorted({variable for cube in cubes for variable in cube})
@@ -122,7 +135,7 @@ class Diagram:
             if node not in results:
                 variable, children = self.nodes[node]
                 below = tuple(map(visit, children))
-                results[node] = self.node(variable, below) if variable in kept else self.any_of(below)
+                results[node] = self.node(variable, below) if variable in kept else reduce(self.either, below)
             return results[node]
 
         return visit(node)
@@ -160,12 +173,6 @@ class Diagram:
                 strict=False,
             )
         return False
-
-    def accepts(self, node: Node, assignment: Sequence[int]) -> bool:
-        while node > EVERYTHING:
-            variable, children = self.nodes[node]
-            node = children[assignment[variable]]
-        return node == EVERYTHING
 
     def count(self, node: Node, start: int = 0) -> int:
         """How many assignments to the variables from `start` on are in `node`."""

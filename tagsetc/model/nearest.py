@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from tagsetc.model.diagram import EVERYTHING, Node
 from tagsetc.model.reading import Tag
-from tagsetc.model.space import Space
+from tagsetc.model.sets import Tags
 
 _CHANGE = 10
 _BLAMED_CHANGE = 7
@@ -14,8 +14,9 @@ _SLACK = 4
 _Changes = tuple[tuple[int, int], ...]
 
 
-def n_changes(space: Space, root: Node, tag: Tag, most: int) -> int | None:
-    """The fewest values to change, add or drop for `tag` to be a member of `root`, or None if that is over `most`."""
+def n_changes(tags: Tags, tag: Tag, most: int) -> int | None:
+    """The fewest values to change, add or drop for `tag` to be a member of `tags`, or None if that is over `most`."""
+    space, root = tags.space, tags.node
     start, nodes, branches = space.assignment(tag), space.diagram.nodes, space.diagram.branches
     too_few: dict[Node, int] = {}
 
@@ -33,11 +34,12 @@ def n_changes(space: Space, root: Node, tag: Tag, most: int) -> int | None:
     return next((number for number in range(min(most, len(start)) + 1) if suffice(root, number)), None)
 
 
-def nearest(space: Space, root: Node, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3) -> list[tuple[int, Tag]]:
-    """Up to `n_tags` members of `root` with their distances, nearest first.
+def nearest(tags: Tags, tag: Tag, blamed: Collection[str] = (), n_tags: int = 3) -> list[tuple[int, Tag]]:
+    """Up to `n_tags` members of `tags` with their distances, nearest first.
 
     Changing, adding or dropping a value is one step; it is a shorter one for the attributes in `blamed`.
     """
+    space, root = tags.space, tags.node
     start, nodes, branches = space.assignment(tag), space.diagram.nodes, space.diagram.branches
     cheap = {variable for name in blamed for variable in space.variables[name]}
     known: dict[Node, tuple[int, list[tuple[int, _Changes]]]] = {EVERYTHING: (_CHANGE * len(start), [(0, ())])}

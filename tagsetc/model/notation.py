@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from tagsetc.model import reading
-from tagsetc.model.diagram import Node
 from tagsetc.model.reading import Form, Layout, Tag
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 
 
@@ -22,7 +22,7 @@ class Notation:
     doc: str
     space: Space
     form: Form
-    layouts: Sequence[tuple[Node, Layout]]
+    layouts: Sequence[tuple[Tags, Layout]]
     ids: Mapping[Tag, str] | None = None
     stated: bool = True
 
@@ -42,8 +42,11 @@ class Notation:
     def layout(self, tag: Tag) -> Layout:
         if len(self.layouts) == 1:
             return self.layouts[0][1]
-        assignment, accepts = self.space.assignment(tag), self.space.diagram.accepts
-        return next(layout for node, layout in self.layouts if accepts(node, assignment))
+        assignment = self.space.assignment(tag)
+        return next(layout for region, layout in self.layouts if region.accepts(assignment))
+
+    def legal_tags(self, layout: Layout) -> Tags:
+        return Tags(self.space, layout.legal)
 
     def write(self, tag: Tag) -> str:
         if self.ids and tag in self.ids:
@@ -59,9 +62,9 @@ class Notation:
         entries = self.layout(tag).entries
         return next((feature for feature in self.ordered(tag) if entries[feature].spelling), tag[0])
 
-    def head_spelling(self, tags: Node) -> str:
+    def head_spelling(self, tags: Tags) -> str:
         """How the part of speech of a set of tags is written."""
-        tag = self.space.first(tags)
+        tag = tags.first()
         return self.layout(tag).entries[self.head(tag)].spelling
 
     def read(self, text: str) -> Tag | None:

@@ -58,6 +58,13 @@ class Layout:
         self.longest_head = max((len(text) for text in self.spelt if not text.isalnum()), default=0)
 
 
+def accepts(nodes: Nodes, node: int, assignment: Sequence[int]) -> bool:
+    while node > 1:
+        variable, children = nodes[node]
+        node = children[assignment[variable]]
+    return node == 1
+
+
 def paths(nodes: Nodes, root: int, allowed: Sequence[Sequence[int]]) -> Iterator[tuple[int, ...]]:
     """The assignments that `root` accepts and that give each variable one of its `allowed` values."""
     dead: set[tuple[int, int]] = set()

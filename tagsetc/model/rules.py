@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from tagsetc.diagnostics import Span
 from tagsetc.model.attributes import Condition, formal
-from tagsetc.model.diagram import Node
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Cells
 from tagsetc.syntax.builder import quote, written
 
@@ -23,7 +23,7 @@ class Rule:
     span: Span
     doc: str
     condition: Condition
-    applies: Node
+    applies: Tags
 
     @property
     def name(self) -> str:
@@ -54,7 +54,7 @@ class Declaration(Rule):
 class Constraint(Rule):
     """A statement that rules tags out: all but those in `allows`. It narrows the attributes `about`."""
 
-    allows: Node
+    allows: Tags
     about: tuple[str, ...]
 
 

@@ -1,18 +1,18 @@
 """Every feature list over a set of attributes, as a decision diagram sees it. This defines when a
 feature holds."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, reduce
 from itertools import product
+from operator import and_, or_
 
 from tagsetc.model.attributes import Attribute, Feature, by_any_name
 from tagsetc.model.diagram import EVERYTHING, NOTHING, Cube, Diagram, Node
-from tagsetc.model.reading import Tag, paths
+from tagsetc.model.reading import Tag
+from tagsetc.model.sets import Tags
 
 # The exact values that each attribute may have; None stands for not having it.
 Cells = Mapping[str, Collection[str | None]]
-
-_SHARED_TAIL = 512
 
 
 class Space:
@@ -36,9 +36,19 @@ class Space:
             if edge
         }
         self.diagram = Diagram([len(edges) for edges in self.edges])
-        self._nodes: dict[Feature, Node] = {}
+        self.nothing, self.everything = Tags(self, NOTHING), Tags(self, EVERYTHING)
+        self._holding: dict[Feature, Tags] = {}
 
-    def one_of(self, attribute: str, values: Iterable[str]) -> Node:
+    def all_of(self, sets: Iterable[Tags]) -> Tags:
+        return reduce(and_, sets, self.everything)
+
+    def any_of(self, sets: Iterable[Tags]) -> Tags:
+        return reduce(or_, sets, self.nothing)
+
+    def union(self, cubes: Sequence[Cube]) -> Tags:
+        return Tags(self, self.diagram.union(cubes))
+
+    def one_of(self, attribute: str, values: Iterable[str]) -> Tags:
         """The feature lists in which `attribute` has exactly one of `values`."""
         wanted: dict[int, set[int]] = {}
         for value in values:
@@ -49,30 +59,33 @@ class Space:
             codes = range(len(self.edges[variable]))
             children = tuple(EVERYTHING if code in wanted[variable] else node for code in codes)
             node = self.diagram.node(variable, children)
-        return node
+        return Tags(self, node)
 
-    def has(self, attribute: str) -> Node:
+    def having(self, feature: tuple[str, str]) -> Tags:
+        """The feature lists with exactly this value, and not a finer one."""
+        return self.one_of(feature[0], feature[1:])
+
+    def has(self, attribute: str) -> Tags:
         return self.holds(Feature(attribute, (), negated=True, absent=True))
 
-    def only(self, attribute: str, values: Collection[str]) -> Node:
+    def only(self, attribute: str, values: Collection[str]) -> Tags:
         """The feature lists in which `attribute` has no value outside `values`."""
-        others = [value for value in self.attributes[attribute].values if value not in values]
-        return self.diagram.complement(self.one_of(attribute, others))
+        return ~self.one_of(attribute, [value for value in self.attributes[attribute].values if value not in values])
 
-    def holds(self, feature: Feature) -> Node:
-        if feature not in self._nodes:
+    def holds(self, feature: Feature) -> Tags:
+        if feature not in self._holding:
             attribute = self.attributes[feature.attribute]
             present = self.one_of(attribute.name, attribute.values)
-            node = self.one_of(attribute.name, attribute.at_or_below(feature.values))
+            tags = self.one_of(attribute.name, attribute.at_or_below(feature.values))
             if feature.negated:
-                node = self.diagram.without(present, node)
+                tags = present - tags
             elif feature.absent:
-                node = self.diagram.implies(present, node)
-            self._nodes[feature] = node
-        return self._nodes[feature]
+                tags = present.implies(tags)
+            self._holding[feature] = tags
+        return self._holding[feature]
 
-    def meets(self, condition: Iterable[Feature]) -> Node:
-        return self.diagram.all_of(map(self.holds, condition))
+    def meets(self, condition: Iterable[Feature]) -> Tags:
+        return self.all_of(map(self.holds, condition))
 
     def cubes(self, cells: Cells) -> list[Cube]:
         single: dict[int, Collection[int]] = {}
@@ -98,31 +111,23 @@ class Space:
     def in_order(self, features: Iterable[tuple[str, str]]) -> Tag:
         return tuple(sorted(set(features), key=self.codes.__getitem__))
 
-    def exactly(self, tags: Iterable[Tag]) -> Node:
-        cubes = [{at: (value,) for at, value in enumerate(self.assignment(tag))} for tag in tags]
-        return self.diagram.union(cubes)
+    def exactly(self, tags: Iterable[Tag]) -> Tags:
+        return self.union([{at: (value,) for at, value in enumerate(self.assignment(tag))} for tag in tags])
 
-    def contains(self, node: Node, tag: Tag) -> bool:
-        return self.diagram.accepts(node, self.assignment(tag))
-
-    def fitting(self, node: Node, cube: Cube) -> Iterator[Tag]:
-        allowed = [list(cube[at]) if at in cube else range(len(edges)) for at, edges in enumerate(self.edges)]
-        return map(self.tag, paths(self.diagram.nodes, node, allowed))
-
-    def transfer(self, root: Node, origin: "Space", renamed: Mapping[tuple[str, str], tuple[str, str]]) -> Node:
-        """A set of `origin` as a set of this space, where `renamed` gives each feature's counterpart.
+    def transfer(self, tags: Tags, renamed: Mapping[tuple[str, str], tuple[str, str]]) -> Tags:
+        """A set of another space as a set of this one, where `renamed` gives each feature's counterpart.
 
         Features that are no counterpart are left free, and those that have none are taken to be absent.
         """
-        diagram, results = self.diagram, {NOTHING: NOTHING, EVERYTHING: EVERYTHING}
+        diagram, origin, results = self.diagram, tags.space, {NOTHING: NOTHING, EVERYTHING: EVERYTHING}
 
         @cache
         def literal(variable: int, code: int) -> Node:
             features = [renamed.get(edge[0]) for edge in origin.edges[variable][1:]]
             name = next(filter(None, features), ("",))[0]
             if not code:
-                return diagram.complement(self.one_of(name, [feature[1] for feature in features if feature]))
-            return self.one_of(name, feature[1:]) if (feature := features[code - 1]) else NOTHING
+                return (~self.one_of(name, [feature[1] for feature in features if feature])).node
+            return self.having(feature).node if (feature := features[code - 1]) else NOTHING
 
         def visit(node: Node) -> Node:
             if node not in results:
@@ -134,52 +139,7 @@ class Space:
                 results[node] = result
             return results[node]
 
-        return visit(root)
+        return Tags(self, visit(tags.node))
 
-    def at_most_one(self, attribute: str) -> Node:
-        return self.diagram.union(self.cubes({attribute: [None, *self.attributes[attribute].values]}))
-
-    def used_values(self, node: Node) -> dict[str, list[str]]:
-        """The attributes that occur in `node`, each with the values that occur."""
-        used: dict[str, list[str]] = {}
-        for edges, codes in zip(self.edges, self.diagram.used_values(node), strict=True):
-            for code in sorted(codes - {0}):
-                attribute, value = edges[code][0]
-                used.setdefault(attribute, []).append(value)
-        return used
-
-    def first(self, root: Node) -> Tag:
-        """The first member of a set that is not empty."""
-        node, assignment = root, []
-        for variable in range(len(self.edges)):
-            level, children = self.diagram.nodes[node]
-            code = next(code for code, child in enumerate(children) if child) if level == variable else 0
-            node = children[code] if level == variable else node
-            assignment.append(code)
-        return self.tag(assignment)
-
-    def tags(self, root: Node) -> Iterator[Tag]:
-        """The members of a set, lazily, in the order of the partitions."""
-        tails: dict[tuple[Node, int], list[Tag]] = {(EVERYTHING, len(self.edges)): [()]}
-
-        def branches(node: Node, variable: int) -> Iterator[tuple[Tag, Node]]:
-            level, children = self.diagram.nodes[node]
-            for code, edge in enumerate(self.edges[variable]):
-                if child := children[code] if level == variable else node:
-                    yield edge, child
-
-        def tail(node: Node, variable: int) -> list[Tag]:
-            if (node, variable) not in tails:
-                found: list[Tag] = []
-                for edge, child in branches(node, variable):
-                    found += map(edge.__add__, tail(child, variable + 1))
-                tails[node, variable] = found
-            return tails[node, variable]
-
-        pending: list[tuple[Tag, Node, int]] = [((), root, 0)] if root else []
-        while pending:
-            start, node, variable = pending.pop()
-            if self.diagram.count(node, variable) <= _SHARED_TAIL:
-                yield from map(start.__add__, tail(node, variable))
-            else:
-                pending += [(start + edge, child, variable + 1) for edge, child in branches(node, variable)][::-1]
+    def at_most_one(self, attribute: str) -> Tags:
+        return self.union(self.cubes({attribute: [None, *self.attributes[attribute].values]}))

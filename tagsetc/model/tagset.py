@@ -9,10 +9,10 @@ from tagsetc import limits
 from tagsetc.diagnostics import Source
 from tagsetc.errors import InputError, LimitError, TagsetcError
 from tagsetc.model.attributes import Attribute, feature_string
-from tagsetc.model.diagram import Node
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, Entry, Rule, fold
+from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.wording import did_you_mean
 
@@ -33,8 +33,8 @@ class Tagset:
     sources: tuple[Source, ...]
     space: Space
     rules: tuple[Rule, ...]
-    declared: Node
-    inventory: Node
+    declared: Tags
+    inventory: Tags
     notations: Mapping[str, Notation]
     entries: Mapping[Tag, Entry]
 
@@ -49,12 +49,12 @@ class Tagset:
     @property
     def size(self) -> int:
         """The number of legal tags, which may be far too large to list."""
-        return self.space.diagram.count(self.inventory)
+        return self.inventory.size
 
     def count_with(self, attribute: str, *values: str) -> int:
         """How many legal tags have exactly one of `values` for `attribute`, or any value if none is given."""
-        node = self.space.one_of(attribute, values) if values else self.space.has(attribute)
-        return self.space.diagram.count(self.space.diagram.both(self.inventory, node))
+        having = self.space.one_of(attribute, values) if values else self.space.has(attribute)
+        return (self.inventory & having).size
 
     def statement_of(self, feature: tuple[str, str]) -> str:
         """What messages call the partition that introduces a feature."""
@@ -118,34 +118,34 @@ class Tagset:
                 found.setdefault(fold(word), []).append(tag)
         return found
 
-    def tags(self, within: Node | None = None) -> Iterator[Tag]:
+    def tags(self, within: Tags | None = None) -> Iterator[Tag]:
         """The legal tags, or those of them that are in the set `within`.
 
         They come in the order in which the spec names them, and the rest in the order of the partitions.
         """
-        node = self.inventory if within is None else self.space.diagram.both(self.inventory, within)
-        if (size := self.space.diagram.count(node)) > limits.LISTED_TAGS:
+        tags = self.inventory if within is None else self.inventory & within
+        if (size := tags.size) > limits.LISTED_TAGS:
             raise LimitError(
                 f"{size:,} tags are more than the {limits.LISTED_TAGS:,} that can be listed; "
                 "count them with --count, or narrow them with --where"
             )
-        return self._listed(node)
+        return self._listed(tags)
 
-    def _listed(self, node: Node) -> Iterator[Tag]:
+    def _listed(self, tags: Tags) -> Iterator[Tag]:
         named = dict.fromkeys(tag for tag, entry in self.entries.items() if entry.id)
-        yield from (tag for tag in named if self.space.contains(node, tag))
-        yield from ((tag for tag in self.space.tags(node) if tag not in named) if named else self.space.tags(node))
+        yield from (tag for tag in named if tag in tags)
+        yield from ((tag for tag in tags if tag not in named) if named else tags)
 
     @cached_property
-    def parts_of_speech(self) -> Sequence[tuple[tuple[str, str], Node]]:
+    def parts_of_speech(self) -> Sequence[tuple[tuple[str, str], Tags]]:
         """Each feature that is the head of some tags, with the set of those tags."""
-        diagram, heads = self.space.diagram, dict[tuple[str, str], Node]()
+        heads: dict[tuple[str, str], Tags] = {}
         for layout in self.notation().legal_layouts:
-            rest = layout.legal
+            rest = self.notation().legal_tags(layout)
             for feature in sorted(layout.entries, key=layout.entries.__getitem__):
                 if rest and layout.entries[feature].spelling:
-                    headed = diagram.both(rest, self.space.one_of(feature[0], feature[1:]))
-                    heads[feature] = diagram.either(heads.get(feature, 0), headed)
-                    rest = diagram.without(rest, headed)
+                    headed = rest & self.space.having(feature)
+                    heads[feature] = heads.get(feature, headed) | headed
+                    rest -= headed
         order = sorted(heads, key=lambda head: (head[0] == self.space.root.name, self.space.codes[head]))
         return [(head, heads[head]) for head in order if heads[head]]

@@ -18,9 +18,10 @@ from tagsetc.emit.exports import description
 from tagsetc.inquiry import effects
 from tagsetc.inquiry.sentences import plain_name, sentence
 from tagsetc.model import rules
-from tagsetc.model.diagram import Node
+from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import Restriction, Rule
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.pages import render
 from tagsetc.site import figures
@@ -47,11 +48,11 @@ class Page:
         return [(unescape(key), Markup(text).striptags()) for key, text in _HEADING.findall(self.body)]
 
 
-def _removed(manual: Manual, rule: rules.Rule) -> Node:
+def _removed(manual: Manual, rule: rules.Rule) -> Tags:
     return (
         effects.removed_by(manual.tagset, rule)
         if isinstance(rule, rules.Constraint) and not isinstance(rule, rules.Table)
-        else 0
+        else manual.tagset.space.nothing
     )
 
 
@@ -79,11 +80,9 @@ def _source_html(text: str, number: int) -> Markup:
     return Markup(highlight(text, TagsetLexer(stripnl=False), HtmlFormatter(linespans=f"L{number}", wrapcode=True)))
 
 
-def _bears_on(tagset: Tagset, rule: Rule, tags: Node) -> bool:
+def _bears_on(tagset: Tagset, rule: Rule, tags: Tags) -> bool:
     """A partition says nothing about tags that lack its attribute."""
-    space = tagset.space
-    having = space.diagram.both(tags, space.has(rule.about[0])) if isinstance(rule, Restriction) else tags
-    return space.diagram.intersects(rule.applies, having)
+    return rule.applies.intersects(tags & tagset.space.has(rule.about[0]) if isinstance(rule, Restriction) else tags)
 
 
 def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str]) -> Iterator[Page]:
@@ -101,7 +100,6 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         "description": partial(description, tagset),
         "licensing": partial(effects.licensing, tagset),
         "neighbours": lambda tag: list(islice(effects.neighbours(tagset, tag), _MOST_NEIGHBOURS)),
-        "size": tagset.space.diagram.count,
         **{
             "anchor": anchor,
             "example": _example,
@@ -111,16 +109,16 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         },
     }
 
+    @step_budget()
     def page(template: str, name: str, title: str, section: str | None, **values: Any) -> Page:
         progress.report("Writing the site")
-        tagset.space.diagram.renew()
         return Page(name, title, section, render(f"site/{template}.html", **helpers, **values))
 
     yield page("overview", "index", "Overview", "", parts=parts)
     yield page("explorer", "explorer", "Tag explorer", "")
     yield from (Page(guide.name, guide.title, "Guidelines", guide.body) for guide in guides)
     for part in parts:
-        own = [rule for rule in tagset.rules if _bears_on(tagset, rule, part.node)]
+        own = [rule for rule in tagset.rules if _bears_on(tagset, rule, part.members)]
         yield page(
             "part",
             f"pos-{part.slug}",
@@ -132,7 +130,7 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         )
         if part.tags:
             yield page("tags", f"tags-{part.slug}", f"Tags of {part.title}", None, part=part)
-    used = tagset.space.used_values(tagset.inventory)
+    used = tagset.inventory.used_values()
     for name, attribute in tagset.attributes.items():
         own = [rule for rule in tagset.rules if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))]
         section = "Attributes" if name in used else None

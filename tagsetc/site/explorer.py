@@ -12,7 +12,9 @@ _MOST_WORDS = 50_000
 def explorer_script(manual: Manual) -> str:
     """A script rather than JSON, because a page that is opened from disk may not fetch a file."""
     tagset, space, notation = manual.tagset, manual.tagset.space, manual.tagset.notation()
-    numbers, nodes = space.diagram.extract([tagset.inventory, *(layout.legal for layout in notation.legal_layouts)])
+    numbers, nodes = space.diagram.extract(
+        [tagset.inventory.node, *(layout.legal for layout in notation.legal_layouts)]
+    )
     indices = {tag: index for index, tag in enumerate(manual.spellings)}
     words: dict[str, dict[int, int]] = {
         word: dict.fromkeys((indices[tag] for tag in tags if tag in indices), 0)
@@ -22,7 +24,7 @@ def explorer_script(manual: Manual) -> str:
         words[word] = words.get(word, {}) | {indices[tag]: count for tag, count in tags.items() if tag in indices}
     data = {
         "isComplete": manual.is_complete,
-        "root": numbers[tagset.inventory],
+        "root": numbers[tagset.inventory.node],
         "nodes": nodes,
         "variables": [[edges[1][0][0], [edge[0][1] for edge in edges[1:]]] for edges in space.edges],
         "attributes": [

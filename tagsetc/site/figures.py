@@ -68,21 +68,20 @@ def definition_figure(manual: Manual, parts: Sequence[Part]) -> Figure:
 
 
 def declarations_of(manual: Manual, part: Part) -> list[Declaration]:
-    diagram = manual.tagset.space.diagram
-    return [rule for rule in manual.tagset.of_kind(Declaration) if diagram.intersects(rule.applies, part.node)]
+    return [rule for rule in manual.tagset.of_kind(Declaration) if rule.applies.intersects(part.members)]
 
 
 def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]]]:
     space = manual.tagset.space
-    regular = space.diagram.both(part.node, manual.tagset.declared) or part.node
-    used = space.used_values(regular)
+    regular = part.members & manual.tagset.declared or part.members
+    used = regular.used_values()
 
     def chips(rule: Declaration) -> list[Chip]:
         names = (name for name in rule.attributes if name != part.feature[0] and name in used)
         return [Chip(name + "?" * (name in rule.optional), manual.attribute_url(name), "attribute") for name in names]
 
     pending = declarations_of(manual, part)
-    tests = {rule: [f for f in rule.condition if space.diagram.without(regular, space.holds(f))] for rule in pending}
+    tests = {rule: [f for f in rule.condition if regular - space.holds(f)] for rule in pending}
     general = [rule for rule in pending if not tests[rule]]
     yield (
         0,

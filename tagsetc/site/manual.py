@@ -12,22 +12,21 @@ from tagsetc import limits
 from tagsetc.inquiry.sentences import plain_name
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.attributes import Value
-from tagsetc.model.diagram import Node
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import Exceptions, Rule, Table
+from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.site.usage import Usage
 
 
 @dataclass(frozen=True)
 class Part:
-    """A part of speech. `tags` has those of its tags that the manual lists."""
+    """A part of speech. `tags` has those of its `members` that the manual lists."""
 
     feature: tuple[str, str]
     spelling: str
     value: Value
-    node: Node
-    size: int
+    members: Tags
     tags: Sequence[Tag]
     slug: str
 
@@ -85,18 +84,17 @@ class Manual:
         members: dict[tuple[str, str], list[Tag]] = {}
         for tag, head in self.heads.items():
             members.setdefault(head, []).append(tag)
-        spellings = [notation.head_spelling(node) for _, node in tagset.parts_of_speech]
+        spellings = [notation.head_spelling(tags) for _, tags in tagset.parts_of_speech]
         return {
             head: Part(
                 head,
                 spelling,
                 tagset.attributes[head[0]].values[head[1]],
-                node,
-                tagset.space.diagram.count(node),
+                tags,
                 members.get(head, []),
                 slug,
             )
-            for (head, node), spelling, slug in zip(tagset.parts_of_speech, spellings, slugs(spellings), strict=True)
+            for (head, tags), spelling, slug in zip(tagset.parts_of_speech, spellings, slugs(spellings), strict=True)
         }
 
     @cached_property
@@ -128,8 +126,8 @@ class Manual:
     def spell(self, tag: Tag) -> str:
         return self.spellings.get(tag) or self.tagset.spell(tag)
 
-    def sample(self, node: Node, most: int) -> list[Tag]:
-        return list(islice(self.tagset.space.tags(node), most))
+    def sample(self, tags: Tags, most: int) -> list[Tag]:
+        return list(islice(tags, most))
 
     def word_for(self, tag: Tag) -> str:
         return "".join([*self.tagset.entry(tag).example_words, *self.usage.shown(tag, 1)][:1])

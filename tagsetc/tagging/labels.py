@@ -82,9 +82,9 @@ def labels_of(
     shown = [tag for own in tagset.example_tags.values() for tag in own] if with_unseen else []
     parsed |= {tagset.spell(tag): tag for tag in (*shown, *map(tagset.parse, candidates))}
     rules = tagset.of_kind(ClosedClass)
-    is_closed = np.array(
-        [[tagset.space.contains(rule.applies, tag) for tag in parsed.values()] for rule in rules], bool
-    ).reshape(len(rules), len(parsed))
+    is_closed = np.array([[tag in rule.applies for tag in parsed.values()] for rule in rules], bool).reshape(
+        len(rules), len(parsed)
+    )
     members = [
         _members(rule, closed, text, tags, tagset, list(parsed.values()))
         for rule, closed in zip(rules, is_closed, strict=True)

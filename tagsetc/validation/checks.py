@@ -119,7 +119,7 @@ def _illegal(batch: Batch, tags: Column[str], plan: Plan) -> Found:
 def is_closed(rule: ClosedClass, notation: Notation, text: str) -> bool:
     """Whether `rule` limits the words of the tag `text`."""
     tags = notation.read_set(text)
-    return bool(tags) and all(notation.space.contains(rule.applies, tag) for tag in tags)
+    return bool(tags) and all(tag in rule.applies for tag in tags)
 
 
 def _closed_classes(batch: Batch, tags: Column[str], plan: Plan) -> Found:

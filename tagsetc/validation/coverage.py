@@ -32,7 +32,7 @@ class Coverage:
     def values(self) -> dict[str, bool]:
         """Each feature that a legal tag has, and whether a token has it."""
         used = {feature for tag in self.used for feature in tag}
-        legal = self.tagset.space.used_values(self.tagset.inventory)
+        legal = self.tagset.inventory.used_values()
         return {f"{name}={value}": (name, value) in used for name, values in legal.items() for value in values}
 
     @cached_property
@@ -41,9 +41,9 @@ class Coverage:
         space = self.tagset.space
         assignments = list(map(space.assignment, self.used))
         return {
-            rule.name: any(space.diagram.accepts(rule.applies, assignment) for assignment in assignments)
+            rule.name: any(map(rule.applies.accepts, assignments))
             for rule in self.tagset.rules
-            if space.diagram.both(rule.applies, self.tagset.inventory)
+            if rule.applies.intersects(self.tagset.inventory)
         }
 
     def sentence(self) -> str:
