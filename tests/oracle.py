@@ -1,19 +1,21 @@
 """The core of the language read by brute force, sharing nothing with the compiler; and random specs to read."""
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from hypothesis import strategies as st
 
 
 @dataclass
 class Spec:
-    """`parents` has each attribute's values with their parents. A feature is (attribute, is negated, values)."""
+    """`parents` has each attribute's values with their parents. A feature is (attribute, is negated, values), and a
+    succession is ("after" or "before", a condition, the conditions of which the neighbour must meet one)."""
 
     parents: dict
     restrictions: list
     declarations: list
     implications: list
+    successions: list
 
     def is_under(self, attribute, value, general):
         return value == general or any(self.is_under(attribute, up, general) for up in self.parents[attribute][value])
@@ -44,11 +46,24 @@ class Spec:
             )
         )
 
+    def is_legal_composite(self, alternatives):
+        def may_follow(first, second):
+            return all(
+                not self.meets(when, own) or any(self.meets(then, neighbour) for then in thens)
+                for kind, when, thens in self.successions
+                for own, neighbour in [(first, second) if kind == "after" else (second, first)]
+            )
+
+        return all(
+            all(map(self.is_legal, parts)) and all(may_follow(*pair) for pair in pairwise(parts))
+            for parts in alternatives
+        )
+
     def all_feature_lists(self):
         choices = product(*([None, *values] for values in self.parents.values()))
         return [{name: value for name, value in zip(self.parents, row, strict=True) if value} for row in choices]
 
-    def text(self, shuffle):
+    def text(self, shuffle, sequence="", either=""):
         def nested(name, parent):
             below = [
                 value for value, parents in self.parents[name].items() if (parent in parents if parent else not parents)
@@ -65,6 +80,12 @@ class Spec:
         rules = [f"[P] {features(when)} => {name} = {', '.join(values)}." for when, name, values in self.restrictions]
         rules += [f"[D] {features(when)} ⇒ <{', '.join(names)}>" for when, names in self.declarations]
         rules += [f"[I] {features(when)}\n⇒ {features(then)}." for when, then in self.implications]
+        if sequence:
+            rules += [f'[notation] "head(value,value)" sequence: "{sequence}" either: "{either}"']
+            rules += [
+                f"[{kind}] {features(when)} => {' | '.join(map(features, thens)) or '-'}"
+                for kind, when, thens in self.successions
+            ]
         shuffle(rules)
         return "\n".join([*rules[:2], *(f"[P] {name} = {nested(name, None)}." for name in self.parents), *rules[2:]])
 
@@ -96,4 +117,7 @@ def specs(draw):
         several(lambda: (condition(2), name := some(list(parents), 1)[0], some(list(parents[name]), 3)), 2),
         several(lambda: (condition(2), some(list(parents), 3)), 5),
         several(lambda: (condition(2), condition(2)), 3),
+        several(
+            lambda: (draw(st.sampled_from(["after", "before"])), condition(2), several(lambda: condition(1), 2)), 2
+        ),
     )

@@ -30,7 +30,7 @@ def test_warnings_fail_only_if_strict():
         ('[extends] "test.tagset"', "cycle", "test.tagset extends test.tagset"),
         ("[extends] cng", "unknown-spec", "did you mean 'cgn'"),
         ("[P] A = a\n[P] B = x\n[P] C = x\n[D] <> ⇒ <B?, C?>", "ambiguous-notation", "print as 'a(x)'"),
-        ("[P] A = a, bb\n[notation] positions", "unwritable-value", "is not one character"),
+        ("[P] A = a\n[P] B = bb\n[D] <> => <B>\n[notation] positions", "unwritable-value", "is not one character"),
         ("[P] A = a\u200bb", "character", "zero width space"),
         ("[P] A = a\n[exception x]\n A\n a", "missing-reason", "needs a reason"),
         ("[P] A = café".encode("latin-1"), "encoding", "0xE9"),

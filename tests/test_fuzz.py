@@ -64,7 +64,7 @@ def test_specs(text, changes):
 
 
 @given(
-    st.sampled_from(["cgn", "mte-sl", "pdt", "nkjp-morfeusz", "penn", "ud-nl"]),
+    st.sampled_from(["cgn", "mte-sl", "pdt", "nkjp-morfeusz", "penn", "ud-nl", "tdn", "claws5"]),
     st.integers(0, 47),
     st.integers(0, 2),
     edits,
@@ -74,14 +74,14 @@ def test_notations(name, number, which, changes):
     tagset = tagsetc.load(name)
     notation = tagset.corpus_notations[which % len(tagset.corpus_notations)]
     tag = next(tag for index, tag in enumerate(tagset.inventory) if index == number * min(6, tagset.size // 48))
-    assert notation.read(notation.write(tag)) == tag
+    assert notation.reader.tag(notation.write(tag)) == tag
     text = mutated(notation.write(tag), [(where, n_cut % 3, piece) for where, n_cut, piece in changes])
     with suppress(tagsetc.SpecError):
         assert tagsetc.explain(tagset, text).text
-    if not notation.read_set(text):
+    if not notation.judge(text):
         diagnosis = tagsetc.diagnose(tagset, text, notation)
         assert diagnosis.message
-        assert all(notation.read_set(suggestion) for suggestion in diagnosis.suggestions)
+        assert all(notation.judge(suggestion) for suggestion in diagnosis.suggestions)
 
 
 @given(st.sampled_from(list(SAMPLES)), edits)

@@ -82,7 +82,7 @@ def test_optional_attributes_and_several_values(spec):
 
 def test_one_string_for_a_set_is_legal_only_if_all_of_it_is():
     polish = tagsetc.load("nkjp-morfeusz")
-    assert len(polish.notation().read_set("subst:sg.pl:nom.acc:m3")) == 4
+    assert len(polish.notation().judge("subst:sg.pl:nom.acc:m3").tags) == 4
     assert not any(text in polish for text in ("siebie:gen.nom", "subst:sg:nom.nom:m3", "subst:sg:nom.:m3"))
 
 

@@ -1,6 +1,7 @@
 """The language server, through a real client."""
 
 import sys
+import unicodedata
 
 import pytest
 import pytest_lsp
@@ -94,3 +95,15 @@ async def test_formatting(client, document):
         types.DocumentFormattingParams(document, types.FormattingOptions(4, True))
     )
     assert edit.new_text == "[P] POS = a, b\n"
+
+
+async def test_rename_in_a_file_with_decomposed_accents(client, document):
+    text = unicodedata.normalize("NFD", "[P] POS = été, 한글, réel, x.\n[I] <POS = été | 한글> ⇒ <POS = réel | x>")
+    await opened(client, document, text)
+    lines = text.split("\n")
+    at = types.Position(1, lines[1].rindex("l"))
+    edit = await client.text_document_rename_async(types.RenameParams(document, at, "vrai"))
+    for one in edit.changes[document.uri]:
+        start, end = one.range.start, one.range.end
+        lines[start.line] = lines[start.line][: start.character] + one.new_text + lines[start.line][end.character :]
+    assert "\n".join(lines) == text.replace(unicodedata.normalize("NFD", "réel"), "vrai")

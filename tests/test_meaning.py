@@ -13,6 +13,7 @@ from tagsetc.compiler.driver import compile_source
 from tagsetc.compiler.lint import with_warnings
 from tagsetc.emit.schema import json_schema
 from tagsetc.emit.validator import validator_source
+from tagsetc.model.diagnosis import diagnose
 from tagsetc.syntax.lines import make_source
 
 
@@ -64,3 +65,30 @@ def test_a_rule_that_is_called_idle_can_be_left_out(spec, random):
         if found.code in ("no-effect", "never-applies"):
             without = compile_source(make_source("less.tagset", text[: found.span.start] + text[found.span.end :]))
             assert set(without.tagset.tags()) == set(compilation.tagset.tags())
+
+
+@settings(max_examples=max(200, settings.default.max_examples))
+@given(specs(), st.randoms(use_true_random=True), st.sampled_from([("+", "|"), ("_", "-"), (",", "//")]))
+def test_composite_tags_are_judged_as_by_brute_force(spec, random, marks):
+    sequence, either = marks
+    compilation = compile_source(make_source("random.tagset", spec.text(random.shuffle, *marks)))
+    if any(found.severity == "error" for found in compilation.diagnostics):
+        return
+    tagset, validator = compilation.tagset, {}
+    exec(validator_source(tagset), validator)
+    legal = [tag for tag in spec.all_feature_lists() if spec.is_legal(tag)]
+    # An illegal feature list can be spelt like a legal one.
+    spelt = set(map(spelling, legal))
+    illegal = [tag for tag in spec.all_feature_lists() if tag and spelling(tag) not in spelt]
+    pool = legal * 8 + random.sample(illegal, min(len(illegal), len(legal)))
+    for _ in range(30):
+        alternatives = [random.choices(pool, k=random.randint(1, 3)) for _ in range(random.choice([1, 1, 2]))]
+        text = either.join(sequence.join(map(spelling, parts)) for parts in alternatives)
+        assert (text in tagset) == validator["is_valid"](text) == spec.is_legal_composite(alternatives), text
+        if annotation := tagset.judge(text):
+            assert [list(map(dict, parts)) for parts in annotation.alternatives] == alternatives
+            assert tagset.notation().spell(annotation) == text
+        else:
+            diagnosis = diagnose(tagset, text)
+            assert diagnosis.breaches
+            assert all(suggestion in tagset for suggestion in diagnosis.suggestions)

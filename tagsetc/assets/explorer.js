@@ -85,6 +85,46 @@
     return fixed.size ? diagram.survey(fixed, 1).tags.map(fromPath) : [];
   }
 
+  const simpleTag = text =>
+    bySpelling.get(text) || (!data.isComplete && nearestUnlisted(text).find(tag => tag.spellings[0] === text));
+
+  // At the marks outside brackets, but never through a legal tag.
+  function cut(text, mark, isLegal) {
+    const { opener, closer } = data.form, loose = mark ? text.split(mark) : [text], found = [];
+    const isOpen = piece => closer && piece.lastIndexOf(opener) > piece.lastIndexOf(closer);
+    for (let start = 0, end; start < loose.length; start = end) {
+      const upTo = stop => loose.slice(start, stop).join(mark);
+      for (end = loose.length; end > start + 1 && !isLegal(upTo(end)); ) end--;
+      while (end < loose.length && isOpen(upTo(end))) end++;
+      found.push(upTo(end));
+    }
+    return found;
+  }
+
+  // The verdict on a sequence, alternatives or a ditto tag; nothing for any other text.
+  function composite(query) {
+    const { sequence, either, ditto } = data.form, partsOf = text => cut(text, sequence, simpleTag);
+    const [, stem, size, place] = ditto && query.match(/^(.+)([2-9])([1-9])$/) || [];
+    const hasDitto = stem && place <= size;
+    const alternatives = cut(hasDitto ? stem : query, either, text => partsOf(text).every(simpleTag)).map(partsOf);
+    const texts = alternatives.flat(), wrong = texts.find(text => !simpleTag(text));
+    if (texts.length < 2 && (!hasDitto || wrong !== undefined) || !texts.some(simpleTag)) return null;
+    if (wrong !== undefined) {
+      const nearest = data.isComplete ? nearestListed(wrong) : nearestUnlisted(wrong);
+      return [`${query} is not legal: its part “${wrong}” is no tag.${nearest.length ? " The nearest tags:" : ""}`, nearest];
+    }
+    const cards = [...new Set(texts)].map(simpleTag), within = (node, text) => diagram.accepts(node, simpleTag(text).path);
+    for (const parts of alternatives) {
+      for (let at = 1; at < parts.length; at++) {
+        const bar = data.bars.find(([, first, second]) => within(first, parts[at - 1]) && within(second, parts[at]));
+        if (bar) return [`${query} is not legal: ${parts[at]} cannot follow ${parts[at - 1]}, by the rule ${bar[0]}.`, cards];
+      }
+    }
+    const kind = alternatives.length > 1 ? `it leaves ${alternatives.length} alternatives open`
+      : texts.length > 1 ? `it is one word of ${texts.length} parts` : `it marks word ${place} of ${size} that have one tag together`;
+    return [`${query} is legal: ${kind}.`, cards];
+  }
+
   function search(query, fixed, survey) {
     const fits = tag => [...fixed].every(([variable, code]) => tag.path[variable] === code);
     if (!query) {
@@ -100,6 +140,8 @@
     if (uses.length) return [`The tags of the word “${query}”:`, uses.sort((a, b) => b.count - a.count)];
     const near = data.isComplete ? null : nearestUnlisted(query);
     if (near?.[0]?.spellings[0] === query) return [`${query} is a legal tag.`, near];
+    const parts = query.length < 500 && composite(query.replace(/, +/g, ","));
+    if (parts) return parts;
     const starting = tags.filter(tag => fits(tag) && tag.spellings.some(spelling => spelling.startsWith(query)));
     const found = starting.length ? starting : tags.filter(tag => fits(tag) && tag.text.includes(query.toLowerCase()));
     if (found.length) return [`${query} is not a whole tag. These have it:`, found];

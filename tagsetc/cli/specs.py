@@ -165,7 +165,7 @@ def diff(
     from tagsetc.compiler.driver import load
     from tagsetc.corpus.counting import count_corpus
     from tagsetc.inquiry.revision import compare
-    from tagsetc.mapping.drafts import migration
+    from tagsetc.mapping.migration import migration, n_undecided
 
     draft = (
         draft_output(mapping, ".mapping", shared.inputs(*corpora, specs=[old, new]), force=force) if mapping else None
@@ -175,10 +175,12 @@ def diff(
     if revision.n_illegal:
         say(f"Not counted: {counted(revision.n_illegal, 'token')} whose tag is illegal in {revision.old.name} too.")
     if draft:
-        draft.write_text(migration(revision, draft.path))
+        draft.write_text(text := migration(revision, draft.path))
+        n_open = n_undecided(text)
         say(
-            f"Wrote {mapping}."
-            + f" Decide the {counted(revision.n_removed, 'case')} marked DECIDE in it." * bool(revision.n_removed)
+            f"Wrote {mapping}. Decide the {counted(n_open, 'case')} marked DECIDE in it."
+            if n_open
+            else f"Wrote {mapping}."
         )
 
 

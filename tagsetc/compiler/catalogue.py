@@ -15,6 +15,7 @@ from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
 
 _WORD = re.compile(r"\w+")
+_DITTO = re.compile(r"(?<=\w{3})[2-9][1-9]\b")
 # A corpus with a few stray tags, or a project's own additions, still fits its spec.
 _FITTING_SHARE = 0.8
 
@@ -24,7 +25,7 @@ _bundled = cache(load)
 def _pieces(tag: str, filler: str) -> list[str]:
     if filler:
         return [f"{position}{code}" for position, code in enumerate(tag) if code != filler]
-    return _WORD.findall(tag)
+    return _WORD.findall(_DITTO.sub("", tag))
 
 
 def _outline(notation: Notation) -> dict[str, str]:
@@ -53,7 +54,7 @@ def _catalogue() -> dict[str, list[tuple[str, set[str]]]]:
 
 def n_legal(counts: Mapping[str, int], tagset: Tagset) -> int:
     """How many are legal in the notation that fits them best."""
-    return max(sum(n for tag, n in counts.items() if notation.read_set(tag)) for notation in tagset.corpus_notations)
+    return max(sum(n for tag, n in counts.items() if notation.judge(tag)) for notation in tagset.corpus_notations)
 
 
 def specs_with(tags: Collection[str]) -> list[str]:

@@ -11,15 +11,16 @@ from pathlib import Path
 from tagsetc import limits
 from tagsetc.compiler import inventory, layers
 from tagsetc.compiler.assertions import Assertions
-from tagsetc.compiler.names import Resolver
-from tagsetc.compiler.notations import compile_notations, notation_problems
+from tagsetc.compiler.notations import compile_notations
 from tagsetc.compiler.partitions import DocFinder, build_attributes
+from tagsetc.compiler.readability import notation_problems
 from tagsetc.compiler.statements import compile_rule
 from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
 from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.diagram import step_budget
+from tagsetc.model.names import Resolver
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
@@ -130,7 +131,8 @@ def _compile(
     regular = inventory.narrowed(declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)])
     legal = space.any_of([regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))])
     before = resolver.failures
-    placed = compile_notations(statements, resolver, legal, doc_at)
+    successions = [rule for rule in compiled if isinstance(rule, rules.Succession)]
+    placed = compile_notations(statements, resolver, legal, successions, doc_at)
     titles = layers.of_kind(files[-1].statements, "tagset")
     tagset = Tagset(
         name=Path(source.path).stem,

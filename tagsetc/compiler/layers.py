@@ -10,11 +10,13 @@ from tagsetc.diagnostics import Diagnostic, Source
 from tagsetc.errors import SpecError, TagsetcError
 from tagsetc.syntax import nodes
 from tagsetc.syntax.lines import read_source
+from tagsetc.syntax.mistakes import MAPPING_KINDS
 from tagsetc.syntax.parser import parse_file
 from tagsetc.wording import did_you_mean
 
 SUFFIX = ".tagset"
 MAPPING_SUFFIX = ".mapping"
+_OTHER_NAMES = {"d-coi": "lassy", "dcoi": "lassy", "tdn-core": "tdn", "c5": "claws5"}
 
 # Gives the spec that a file's `[extends]` names.
 Finder = Callable[[str, Source], Source]
@@ -22,6 +24,10 @@ Finder = Callable[[str, Source], Source]
 
 def bundled_folder() -> Path:
     return Path(str(files("tagsetc.specs")))
+
+
+def is_bundled(source: Source) -> bool:
+    return Path(source.path).resolve().parent == bundled_folder().resolve()
 
 
 def bundled_specs(suffix: str = SUFFIX) -> list[str]:
@@ -37,6 +43,8 @@ def find_source(spec: str | os.PathLike[str], beside: Source | None = None, suff
         if not path.is_file():
             raise TagsetcError(f"there is no file {path}")
         return read_source(path)
+    if suffix == SUFFIX:
+        name = _OTHER_NAMES.get(name.lower(), name)
     if name not in (bundled := bundled_specs(suffix)):
         kind = "spec" if suffix == SUFFIX else "mapping"
         raise TagsetcError(
@@ -106,8 +114,11 @@ def label_of(statement: nodes.Statement) -> str:
 
 def duplicate_labels(statements: Sequence[nodes.Statement]) -> Iterator[Diagnostic]:
     seen: dict[str, nodes.Label] = {}
+    notations = {statement.label.name or "default" for statement in of_kind(statements, "notation")}
     for statement in statements:
         label = statement.label
+        if label.kind == "order" and label.name in notations:
+            continue
         if label_of(statement) and (first := seen.setdefault(label.name, label)) is not label:
             hint = "give it another label, or a bare one"
             if first.span.source != label.span.source:
@@ -117,12 +128,12 @@ def duplicate_labels(statements: Sequence[nodes.Statement]) -> Iterator[Diagnost
 
 
 def _repeats(layer: nodes.File) -> Iterator[Diagnostic]:
-    for kind in ("extends", "tagset", "mapping"):
+    for kind in ("extends", "tagset", "mapping", "part"):
         for statement in of_kind(layer.statements, kind)[1:]:
             yield Diagnostic("duplicate-label", f"a file has only one [{kind}]", statement.label.span, "remove one")
     is_mapping = layer.source.path.lower().endswith(MAPPING_SUFFIX)
     for label, _, _ in layer.statements:
-        if label.kind not in ("tagset", "extends", "remove") and is_mapping != (label.kind in ("mapping", "M", "keep")):
+        if label.kind not in ("tagset", "extends", "remove") and is_mapping != (label.kind in MAPPING_KINDS):
             owner, suffix = ("spec", SUFFIX) if is_mapping else ("mapping", MAPPING_SUFFIX)
             hint = f"a {owner} has a file of its own, whose name ends in {suffix}"
             yield Diagnostic("misplaced", f"this statement belongs in a {owner}", label.span, hint)

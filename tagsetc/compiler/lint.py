@@ -8,7 +8,9 @@ from operator import and_
 
 from tagsetc.compiler import inventory
 from tagsetc.compiler.driver import Compilation, compile_source
+from tagsetc.compiler.idle_notation import idle_notation
 from tagsetc.compiler.layers import find_source
+from tagsetc.compiler.slips import slips
 from tagsetc.diagnostics import Diagnostic, Span, errors_in, in_order
 from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
@@ -28,12 +30,14 @@ def check(spec: str | os.PathLike[str]) -> Compilation:
 
 
 def with_warnings(compilation: Compilation) -> Compilation:
-    """Adds the warnings about the spec's own file. A spec with errors gets none: they would mislead."""
+    """Adds the warnings about the spec's own file. A spec with errors gets only those about slips, which may be their
+    cause; the others would mislead."""
     tagset = compilation.tagset
-    if tagset is None or errors_in(compilation.diagnostics):
+    if tagset is None:
         return compilation
-    found = list(compilation.diagnostics)
-    for subject, lint in (("rules that do nothing", _idle_rules), ("unused values", _unused_values)):
+    found = [*compilation.diagnostics, *slips(tagset)]
+    lints = {"rules that do nothing": _idle_rules, "unused values": _unused_values, "idle spellings": idle_notation}
+    for subject, lint in () if errors_in(found) else lints.items():
         try:
             with step_budget():
                 found += lint(tagset)
@@ -72,11 +76,14 @@ def _idle_rules(tagset: Tagset) -> Iterator[Diagnostic]:
         if isinstance(rule, rules.Constraint) or not _is_own(tagset, rule.span):
             continue
         if not rule.applies & tagset.inventory:
-            yield _never_applies(rule)
+            if not isinstance(rule, rules.Declaration) or _can_be_spared(tagset, rule, regular):
+                yield _never_applies(rule)
         elif isinstance(rule, rules.Exceptions) and (needless := rule.applies & regular):
             message = f"{tagset.spell(needless.first())} obeys the rules, so it is no exception"
             yield _warning("no-effect", message, rule.span, "remove its row")
-        elif isinstance(rule, rules.Declaration) and _is_repetition(tagset, rule):
+        elif isinstance(rule, rules.Succession) and not tagset.has_sequences:
+            yield _changes_nothing(rule, 'no notation has sequences; give one the setting sequence: "+"')
+        elif isinstance(rule, rules.Declaration) and rule.kind == "D" and _is_repetition(tagset, rule, regular):
             yield _changes_nothing(rule, "other declarations already give these tags these attributes")
 
 
@@ -88,7 +95,7 @@ def _idle_constraints(tagset: Tagset, start: Tags, constraints: Sequence[rules.C
     before = list(accumulate(sets, and_, initial=start))
     after = space.everything
     for index, rule in reversed(list(enumerate(constraints))):
-        if not _is_own(tagset, rule.span) or (before[index] - rule.allows) & after:
+        if not _is_own(tagset, rule.span) or _describes_tags(rule) or (before[index] - rule.allows) & after:
             after &= rule.allows
         elif not (met := before[index] & rule.applies & after):
             yield _never_applies(rule)
@@ -98,7 +105,18 @@ def _idle_constraints(tagset: Tagset, start: Tags, constraints: Sequence[rules.C
             yield _changes_nothing(rule, "every tag that the other statements allow already obeys it")
 
 
-def _is_repetition(tagset: Tagset, rule: rules.Declaration) -> bool:
+def _can_be_spared(tagset: Tagset, rule: rules.Declaration, regular: Tags) -> bool:
+    """A declaration also rules tags out, by giving them an attribute for which no value is allowed."""
+    others = [other for other in tagset.of_kind(rules.Declaration) if other is not rule]
+    return inventory.narrowed(inventory.declared_set(tagset.space, others), tagset.of_kind(rules.Constraint)) == regular
+
+
+def _describes_tags(rule: rules.Rule) -> bool:
+    families = rule.families if isinstance(rule, rules.Table) else ()
+    return any(row.entry.id or row.entry.examples or row.entry.doc for family in families for row in family.rows)
+
+
+def _is_repetition(tagset: Tagset, rule: rules.Declaration, regular: Tags) -> bool:
     declarations = tagset.of_kind(rules.Declaration)
     if not set(rule.attributes).isdisjoint(inventory.circular(tagset.space, declarations)):
         return False
@@ -109,7 +127,8 @@ def _is_repetition(tagset: Tagset, rule: rules.Declaration) -> bool:
         return tagset.space.any_of(one.applies for one in giving if name in rule.optional or name not in one.optional)
 
     own = rule.applies & tagset.inventory
-    return all(own <= given(name) for name in rule.attributes if name != tagset.space.root.name)
+    is_given = all(own <= given(name) for name in rule.attributes if name != tagset.space.root.name)
+    return is_given and _can_be_spared(tagset, rule, regular)
 
 
 def _unused_values(tagset: Tagset) -> Iterator[Diagnostic]:

@@ -1,92 +1,129 @@
-"""Compiles `[notation]`, `[order]` and `[spelling]`, and checks that no two tags print alike."""
+"""Compiles `[notation]`, `[order]` and `[spelling]`."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from tagsetc import limits
 from tagsetc.compiler.layers import of_kind
-from tagsetc.compiler.names import Resolver
 from tagsetc.compiler.partitions import DocFinder
-from tagsetc.diagnostics import Diagnostic, Span
-from tagsetc.model.attributes import as_condition, formal
+from tagsetc.diagnostics import Span
+from tagsetc.model.names import Resolver
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Form, Layout, Tag
+from tagsetc.model.rules import Succession
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
 from tagsetc.wording import did_you_mean
 
 _PATTERN = re.compile(r"head(\W+)(?:name(\W+))?value(\W+)(?(2)name\2)value(\W*)")
-_PATTERN_HINT = 'write ids, positions, or a pattern such as "head(value,value)" or "head name=value|name=value"'
+_PATTERN_HINT = 'write plain, ids, positions, or a pattern such as "head(value,value)" or "head name=value|name=value"'
+_PLAIN = Form("", "", "", bare=True, several="")
+_OWN_SETTINGS = {"ids": [], "plain": [], "positions": ["filler", "padded", "bare"]}
+_PATTERN_SETTINGS = ["bare", "several", "alternatives", "sorted"]
+_COMPOSITE_SETTINGS = ["sequence", "either", "ditto"]
 
 
-class _Order(NamedTuple):
+class Order(NamedTuple):
+    """`notation` is '' for all."""
+
+    notation: str
     applies: Tags
     attributes: tuple[str | None, ...]
     span: Span
 
 
-class _Spelling(NamedTuple):
+class Spelling(NamedTuple):
+    """The code of one feature. `notation` is '' for all."""
+
     notation: str
     applies: Tags
-    spellings: dict[tuple[str, str], str]
+    feature: tuple[str, str]
+    code: str
+    span: Span
 
 
 def compile_notations(
-    statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Tags, doc_at: DocFinder
-) -> dict[str, tuple[Notation, Span]]:
+    statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Tags, successions: Sequence[Succession],
+    doc_at: DocFinder,
+) -> dict[str, tuple[Notation, Span]]:  # fmt: skip
     """Each notation with its place. One that writes ids still lacks them."""
     space, stated = resolver.space, of_kind(statements, "notation")
-    names = [statement.label.name or "default" for statement in stated] or ["default"]
-    orders = list(_orders(statements, resolver, inventory))
-    spellings = [_spelling(statement, names, resolver) for statement in of_kind(statements, "spelling")]
-    # The more particular spelling wins: one for a named notation, and then one with a condition.
-    spellings.sort(key=lambda spelling: (bool(spelling.notation), spelling.applies != space.everything))
+    forms = {
+        one.label.name or "default": (*_form(one, resolver), one.label.span, doc_at(one.label.span)) for one in stated
+    }
+    if not stated:
+        forms["default"] = Form(), False, space.root.span, ""
+        # A spec that only lists its tags must accept them as they are listed.
+        if len(space.attributes) == 1:
+            forms["plain"] = _PLAIN, False, space.root.span, ""
+    orders = list(read_orders(statements, forms, resolver, inventory))
+    spellings = _by_precedence(list(read_spellings(statements, forms, resolver)), inventory)
     notations = {}
-    for name, statement in zip_longest(names, stated):
-        form, has_ids = _form(statement, resolver) if statement else (Form(), False)
-        span = statement.label.span if statement else space.root.span
-        own = [spelling for spelling in spellings if spelling.notation in ("", name)]
+    for name, (form, has_ids, span, doc) in forms.items():
+        own_orders = [order for scope in (name, "") for order in orders if order.notation == scope]
         if not any(attribute.several for attribute in space.attributes.values()):
             form = form._replace(several="")
         if form.width:
-            form = form._replace(
-                width=max((len(_sequence(space, order)) for order in orders), default=len(_sequence(space, None)))
-            )
-        layouts = list(_layouts(space, inventory, form, orders, own))
-        notation = Notation(name, doc_at(span) if statement else "", space, form, layouts, {} if has_ids else None)
-        notations[name] = notation, span
+            widths = (len(_sequence(space, form, order)) for order in own_orders)
+            form = form._replace(width=max(widths, default=len(space.attributes)))
+        own_spellings = [spelling for spelling in spellings if spelling.notation in ("", name)]
+        layouts = list(_layouts(space, inventory, form, own_orders, own_spellings))
+        ids: dict[Tag, str] | None = {} if has_ids else None
+        notations[name] = Notation(name, doc, space, form, layouts, ids, successions=successions), span
     return notations
 
 
 def _form(statement: nodes.Statement, resolver: Resolver) -> tuple[Form, bool]:
     assert isinstance(statement.body, nodes.Notation)
     (pattern, span), written = statement.body
-    keys = {"ids": [], "positions": ["filler", "padded"]}.get(pattern, ["bare", "several", "alternatives"])
+    keys = [*_OWN_SETTINGS.get(pattern, _PATTERN_SETTINGS), *_COMPOSITE_SETTINGS]
     settings = {key: values[0] for key, values in resolver.settings(written, keys).items()}
-    for key, (value, *_) in written:
-        if key.text in ("bare", "padded") and value.text not in ("yes", "no"):
-            resolver.report("unknown-value", f"'{key.text}' is yes or no", value.span)
-        elif key.text in ("filler", "several", "alternatives") and len(value.text) != 1:
-            resolver.report("unknown-value", f"'{key.text}' is one character", value.span)
+    is_on = {key for key, value in settings.items() if value == "yes"}
+    form = Form()
     if pattern == "positions":
-        return Form(filler=settings.get("filler") or "-", width=int(settings.get("padded") == "yes")), False
-    match = _PATTERN.fullmatch(pattern)
-    if not match:
-        if pattern != "ids":
-            resolver.report("unknown-notation", f"'{pattern}' does not describe a notation", span, _PATTERN_HINT)
-        return Form(), pattern == "ids"
-    opener, equals, separator, closer = match.groups("")
-    bare = settings.get("bare") == "yes" or not closer
-    several = settings.get("several", "+" if separator == "," else ",")
-    return Form(opener, separator, closer, equals, bare, several, settings.get("alternatives", "")), False
+        form = Form(filler=settings.get("filler") or "-", width=int("padded" in is_on), bare="bare" in is_on)
+    elif pattern == "plain":
+        form = _PLAIN
+    elif match := _PATTERN.fullmatch(pattern):
+        opener, equals, separator, closer = match.groups("")
+        several = settings.get("several", "+" if separator == "," else ",")
+        form = Form(opener, separator, closer, equals, "bare" in is_on or not closer, several)
+    elif pattern != "ids":
+        resolver.report("unknown-notation", f"'{pattern}' does not describe a notation", span, _PATTERN_HINT)
+    form = form._replace(
+        alternatives=settings.get("alternatives", ""),
+        sequence=settings.get("sequence", ""),
+        either=settings.get("either", ""),
+        ditto="ditto" in is_on,
+        is_sorted="sorted" in is_on,
+    )
+    for key, (value, *_) in written:
+        if key.text in keys and (fault := _setting_fault(key.text, value.text, form)):
+            resolver.report("unknown-value", f"'{key.text}' {fault}", value.span)
+    return form, pattern == "ids"
 
 
-def _orders(statements: Sequence[nodes.Statement], resolver: Resolver, inventory: Tags) -> Iterator[_Order]:
-    earlier: list[_Order] = []
-    for _, body, span in of_kind(statements, "order"):
+def _setting_fault(key: str, value: str, form: Form) -> str:
+    if key in ("bare", "padded", "sorted", "ditto"):
+        return "" if value in ("yes", "no") else "is yes or no"
+    if key not in ("sequence", "either"):
+        return "" if len(value) == 1 else "is one character"
+    if not value or value.isalnum():
+        return 'is the mark between two tags, such as "+"'
+    if key == "either" and value == form.sequence:
+        return "needs another mark than 'sequence'"
+    # What stands between brackets keeps its meaning there.
+    inner = () if form.closer else (form.separator, form.equals, form.alternatives)
+    taken = (form.filler,) if form.filler else (form.opener, form.closer, *inner)
+    return f"cannot be '{value}', which the notation uses within a tag" if value in taken else ""
+
+
+def read_orders(
+    statements: Sequence[nodes.Statement], notations: Collection[str], resolver: Resolver, inventory: Tags
+) -> Iterator[Order]:
+    earlier: list[Order] = []
+    for label, body, span in of_kind(statements, "order"):
         assert isinstance(body, nodes.Order)
         condition = resolver.condition(body.condition)
         listed: list[str | None] = []
@@ -95,110 +132,76 @@ def _orders(statements: Sequence[nodes.Statement], resolver: Resolver, inventory
             if attribute and attribute.name in listed:
                 resolver.report("duplicate-name", f"{attribute.name} is listed twice", choice.span, "remove one")
             listed.append(attribute.name if attribute else None)
-        leading = dict.fromkeys(feature.attribute for feature in condition if feature.attribute not in listed)
-        order = _Order(resolver.space.meets(condition), (*leading, *listed), span)
+        # An attribute that the condition rules out takes no position.
+        present = (feature.attribute for feature in condition if feature.values or feature.negated)
+        leading = dict.fromkeys(name for name in present if name not in listed)
+        scope = label.name if label.name in notations else ""
+        order = Order(scope, resolver.space.meets(condition), (*leading, *listed), span)
         for other in earlier:
-            if not resolver.failures and order.applies & other.applies & inventory:
+            if not resolver.failures and other.notation == scope and order.applies & other.applies & inventory:
                 message = f"some tags already have an order, at {other.span.seen_from(span)}"
                 resolver.report("duplicate-order", message, span, "make the two conditions exclude each other")
         earlier.append(order)
         yield order
 
 
-def _spelling(statement: nodes.Statement, notations: Sequence[str], resolver: Resolver) -> _Spelling:
-    label, body, _ = statement
-    assert isinstance(body, nodes.Spelling)
-    if label.name and label.name not in notations:
-        hint = did_you_mean(label.name, notations)
-        resolver.report("unknown-notation", f"there is no notation '{label.name}'", label.span, hint)
-    applies, attribute = (
-        resolver.space.meets(resolver.condition(body.condition)),
-        resolver.attribute(body.attribute),
-    )
-    spellings = {
-        (attribute.name, value): spelling.text
-        for name, spelling in body.spellings
-        if attribute and (value := resolver.value(attribute, name))
-    }
-    return _Spelling(label.name, applies, spellings)
+def read_spellings(
+    statements: Sequence[nodes.Statement], notations: Collection[str], resolver: Resolver
+) -> Iterator[Spelling]:
+    for label, body, _ in of_kind(statements, "spelling"):
+        assert isinstance(body, nodes.Spelling)
+        if label.name and label.name not in notations:
+            hint = did_you_mean(label.name, notations)
+            resolver.report("unknown-notation", f"there is no notation '{label.name}'", label.span, hint)
+        applies = resolver.space.meets(resolver.condition(body.condition))
+        attribute = resolver.attribute(body.attribute)
+        for name, code in body.spellings:
+            if attribute and (value := resolver.value(attribute, name)):
+                yield Spelling(label.name, applies, (attribute.name, value), code.text, name.span)
 
 
-def _sequence(space: Space, order: _Order | None) -> list[str | None]:
+def _by_precedence(spellings: Sequence[Spelling], inventory: Tags) -> list[Spelling]:
+    """The more particular comes later: one for a named notation, and then one with a narrower condition."""
+    conditions: dict[tuple[str, str], set[Tags]] = {}
+    for spelling in spellings:
+        conditions.setdefault(spelling.feature, set()).add(spelling.applies)
+
+    def precedence(spelling: Spelling) -> tuple[bool, bool, int]:
+        others = conditions[spelling.feature] - {spelling.applies}
+        tags = inventory & inventory.space.having(spelling.feature) if others else inventory
+        n_wider = sum(tags & spelling.applies <= other and not tags & other <= spelling.applies for other in others)
+        return bool(spelling.notation), spelling.applies != inventory.space.everything, n_wider
+
+    return sorted(spellings, key=precedence)
+
+
+def _sequence(space: Space, form: Form, order: Order | None) -> list[str | None]:
     listed = order.attributes if order else ()
     first = [] if space.root.name in listed else [space.root.name]
-    return [*first, *listed, *(name for name in space.attributes if name not in listed and name not in first)]
+    rest = [name for name in space.attributes if name not in listed and name not in first]
+    if form.is_sorted:
+        # As Universal Dependencies does it: whole features are compared, in any letter case.
+        rest.sort(key=lambda name: name.lower() + form.equals)
+    return [*first, *listed, *rest]
 
 
 def _layouts(
-    space: Space, inventory: Tags, form: Form, orders: Sequence[_Order], spellings: Sequence[_Spelling]
+    space: Space, inventory: Tags, form: Form, orders: Sequence[Order], spellings: Sequence[Spelling]
 ) -> Iterator[tuple[Tags, Layout]]:
     regions = [space.everything]
-    for applies in dict.fromkeys([rule.applies for rule in orders] + [rule.applies for rule in spellings]):
+    conditions = dict.fromkeys([rule.applies for rule in orders] + [rule.applies for rule in spellings])
+    for applies in conditions:
         parts = ((region & applies, region - applies) for region in regions)
         regions = [part for pair in parts for part in pair if part]
     for region in regions:
-        order = next((order for order in orders if region & order.applies), None)
-        codes = {k: v for rule in spellings if region & rule.applies for k, v in rule.spellings.items()}
+        applying = {applies for applies in conditions if region & applies}
+        order = next((order for order in orders if order.applies in applying), None)
+        codes = {rule.feature: rule.code for rule in spellings if rule.applies in applying}
         entries = {}
-        for position, name in enumerate(_sequence(space, order)):
-            for index, value in enumerate(space.attributes[name].values if name else ()):
+        for position, name in enumerate(_sequence(space, form, order)):
+            values = list(space.attributes[name].values) if name else []
+            for index, value in enumerate(sorted(values, key=str.lower) if form.is_sorted else values):
                 feature = (str(name), value)
                 shown = str(position) if form.filler else feature[0]
                 entries[feature] = Entry((position, index), shown, codes.get(feature, value), *space.codes[feature])
         yield region, Layout((region & inventory).node, entries, len(space.edges))
-
-
-def notation_problems(notation: Notation, span: Span, inventory: Tags) -> Iterator[Diagnostic]:
-    """What would keep a tag from being read back as it was written."""
-    if notation.ids is None and (unwritable := list(_unwritable(notation, span))):
-        yield from unwritable
-    elif (size := inventory.size) <= limits.COMPARED_TAGS:
-        yield from _printed_alike(notation, span, inventory)
-    elif not _plainly_unambiguous(notation, inventory):
-        message = f"not checked whether two tags print alike in the notation '{notation.name}'"
-        hint = f"that is done for up to {limits.COMPARED_TAGS:,} tags, and this spec has {size:,}"
-        yield Diagnostic("lint-skipped", message, span, hint, "note")
-
-
-def _used_entries(notation: Notation, layout: Layout) -> dict[tuple[str, str], Entry]:
-    used = notation.legal_tags(layout).used_values()
-    return {(name, value): layout.entries[name, value] for name, values in used.items() for value in values}
-
-
-def _unwritable(notation: Notation, span: Span) -> Iterator[Diagnostic]:
-    form, reported = notation.form, set()
-    marks = [mark for mark in (form.separator, form.several, form.alternatives) if mark]
-    for layout in notation.legal_layouts:
-        for (name, value), entry in _used_entries(notation, layout).items():
-            if form.filler:
-                why = "is not one character" * (len(entry.spelling) != 1 or entry.spelling == form.filler)
-            else:
-                why = next((f"holds the '{mark}'" for mark in marks if mark in entry.spelling and entry.place[0]), "")
-            if why and name not in reported:
-                reported.add(name)
-                message = f"in the notation '{notation.name}', '{entry.spelling}' of {name} {why}"
-                hint = f"give it a code, as in [spelling] {name} = {value}: x"
-                yield Diagnostic("unwritable-value", message, span, hint)
-
-
-def _printed_alike(notation: Notation, span: Span, inventory: Tags) -> Iterator[Diagnostic]:
-    seen: dict[str, Tag] = {}
-    for tag in inventory:
-        text = notation.write(tag)
-        if (other := seen.setdefault(text, tag)) is not tag:
-            both = f"{formal(as_condition(other))} and {formal(as_condition(tag))}"
-            message = f"two tags print as '{text}' in the notation '{notation.name}': {both}"
-            yield Diagnostic("ambiguous-notation", message, span, "rename a value, or give it a [spelling]")
-            return
-
-
-def _plainly_unambiguous(notation: Notation, inventory: Tags) -> bool:
-    """Whether each written value shows its attribute: by a name, by a position, or by its spelling."""
-    if len(notation.legal_layouts) > 1 or notation.ids is not None:
-        return False
-    entries = _used_entries(notation, notation.legal_layouts[0]).values()
-    used = notation.space.diagram.used_values(inventory.node)
-    fixed = all(values == {0} or 0 not in values for values in used)
-    placed = bool(notation.form.equals or notation.form.filler or fixed)
-    keys = {(entry.name * placed, entry.spelling) for entry in entries if entry.spelling}
-    return len(keys) == len(entries)

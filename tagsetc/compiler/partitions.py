@@ -9,6 +9,7 @@ from tagsetc.compiler.layers import names_in, of_kind
 from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.attributes import Attribute, Value
 from tagsetc.syntax import nodes
+from tagsetc.syntax.mistakes import quoting_hint
 from tagsetc.wording import did_you_mean
 
 DocFinder = Callable[[Span], str]
@@ -36,7 +37,7 @@ def build_attributes(
     drafts: dict[str, _Draft] = {}
     for statement, partition in sorted(partitions, key=lambda pair: pair[1].adds):
         name = partition.attribute.name
-        if problem := _misplaced(partition, drafts):
+        if statement.label.kind == "P" and (problem := _misplaced(partition, drafts)):
             report(problem)
         draft = drafts.setdefault(name.text, _Draft(statement, partition.attribute))
         for problem in _add_values(draft, statement, partition, doc_at):
@@ -80,7 +81,7 @@ def _add_values(
         if not name:
             yield Diagnostic("empty-name", "a value needs a name", span, "to leave it out of tags, use [spelling]")
             continue
-        known = name in draft.terms
+        known, first = name in draft.terms, draft.terms.get(name, term)
         draft.labels.setdefault(name, statement.label.name)
         if not known or (term.gloss and not draft.terms[name].gloss):
             draft.terms[name] = term
@@ -89,7 +90,12 @@ def _add_values(
             draft.docs[name] = draft.docs.get(name) or doc_at(span)
         # A known value at the top of an addition only says where the new ones go.
         if not (known and partition.adds and not parent) and draft.links.setdefault((parent, name), span) != span:
-            yield Diagnostic("duplicate-value", f"'{name}' is listed twice", span, "remove one of the two")
+            hint = _slash_hint(term, first) or "remove one of the two"
+            yield Diagnostic("duplicate-value", f"'{name}' is listed twice", span, hint)
+
+
+def _slash_hint(*terms: nodes.Term) -> str:
+    return next((quoting_hint(f"{term.name.text}/{term.long_name.text}") for term in terms if term.long_name), "")
 
 
 def _name_clashes(terms: Sequence[nodes.Term]) -> Iterator[Diagnostic]:
@@ -97,7 +103,9 @@ def _name_clashes(terms: Sequence[nodes.Term]) -> Iterator[Diagnostic]:
     for term in terms:
         if term.long_name and (owner := owners.setdefault(term.long_name.text, term)) is not term:
             message = f"'{term.long_name.text}' is already a name of '{owner.name.text}'"
-            yield Diagnostic("duplicate-name", message, term.long_name.span, "choose another long name")
+            yield Diagnostic(
+                "duplicate-name", message, term.long_name.span, f"{_slash_hint(term)}; or else choose another long name"
+            )
 
 
 def _flaws(drafts: dict[str, _Draft]) -> Iterator[Diagnostic]:
@@ -134,7 +142,7 @@ def _attribute(draft: _Draft, several: set[str], doc_at: DocFinder) -> Attribute
         for name, term in draft.terms.items()
     }
     names, statement = _names(draft.term), draft.statement
-    takes_several = not several.isdisjoint(names[:2])
+    takes_several = not several.isdisjoint(names[:2]) or (statement.label.kind == "feature" and len(values) > 1)
     return Attribute(*names, doc_at(statement.span), draft.term.name.span, statement.label.name, values, takes_several)
 
 

@@ -3,25 +3,32 @@
 from typing import Any
 
 from tagsetc.compiler import partitions, tables
-from tagsetc.compiler.names import Resolver
 from tagsetc.model import rules
+from tagsetc.model.names import Resolver
 from tagsetc.syntax import nodes
 
 
 def compile_rule(statement: nodes.Statement, resolver: Resolver, doc_at: partitions.DocFinder) -> rules.Rule | None:
     """The rule that a statement is, or None if it is of another kind."""
     label, body, span = statement
-    if label.kind not in ("P", "D", "I", "table", "exception", "words", "lemmas"):
+    if label.kind not in ("P", "D", "I", "table", "exception", "words", "lemmas", "after", "before", "feature"):
         return None
     written: nodes.Condition | None = body.condition  # type: ignore[union-attr]
-    if written is None:
+    if written is None and label.kind != "feature":
         return None
-    condition = resolver.condition(written)
+    condition = resolver.condition(written or ())
     shared = {"kind": label.kind, "label": label.name, "span": span, "doc": doc_at(span)}
     common: dict[str, Any] = {**shared, "condition": condition, "applies": resolver.space.meets(condition)}
     match body:
         case nodes.Declaration():
             return _declaration(body, resolver, common)
+        case nodes.Partition() if label.kind == "feature":
+            name = body.attribute.name.text
+            return rules.Declaration(**common, attributes=(name,), optional=frozenset([name]))
+        case nodes.Succession():
+            neighbours = tuple(map(resolver.condition, body.neighbours))
+            admits = resolver.space.any_of(map(resolver.space.meets, neighbours))
+            return rules.Succession(**common, neighbours=neighbours, admits=admits)
         case nodes.Partition():
             return _restriction(body, resolver, common)
         case nodes.Implication():

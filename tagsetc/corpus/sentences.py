@@ -158,6 +158,6 @@ def require_aligned(one: Sentences, other: Sentences) -> None:
 
 
 def respelt(tagset: Tagset, old: str | None, new: str | None, text: str) -> str:
-    """`text` in another notation, or as it is if it is not a single legal tag."""
-    tags = tagset.notation(old).read_set(text)
-    return tagset.spell(tags[0], new) if len(tags) == 1 and old != new else text
+    """`text` in another notation, or as it is if it is not legal or cannot be written in that."""
+    source, target = tagset.notation(old), tagset.notation(new)
+    return text if source is target else target.spell(source.judge(text)) or text

@@ -20,7 +20,7 @@ def description(tagset: Tagset, tag: Tag) -> str:
 def _subsets(tagset: Tagset) -> Iterator[tuple[Attribute, list[str], list[str]]]:
     """Each attribute that follows a head, with the values that tags have and the heads that have it."""
     notation, heads = tagset.notation(), {name for (name, _), _ in tagset.parts_of_speech}
-    used = [(notation.head_spelling(tags), tags.used_values()) for _, tags in tagset.parts_of_speech]
+    used = [(notation.head_spelling(tags.first()), tags.used_values()) for _, tags in tagset.parts_of_speech]
     for name, values in tagset.inventory.used_values().items():
         if name not in heads:
             yield tagset.attributes[name], values, [head for head, attributes in used if name in attributes]
@@ -51,7 +51,7 @@ def folia_set(tagset: Tagset) -> str:
     """A set definition in SKOS, as Turtle: a class for each tag, and a subset for the head and each attribute."""
     classes = [(tagset.spell(tag), description(tagset, tag)) for tag in tagset.tags()]
     heads = [
-        (tagset.notation().head_spelling(tags), plain_name(tagset.attributes[name].values[value]))
+        (tagset.notation().head_spelling(tags.first()), plain_name(tagset.attributes[name].values[value]))
         for (name, value), tags in tagset.parts_of_speech
     ]
     subsets = {"head": ("part of speech", heads)} | {

@@ -1,9 +1,12 @@
 """The standalone `validator.py`. Text from the spec gets in only as Python literals."""
 
+import re
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import chain
 
 from tagsetc import limits
+from tagsetc.model.composites import Reader
 from tagsetc.model.tagset import Tagset
 
 _HEAD = '''"""Says whether a string is a legal tag. Written by tagsetc, and needs only Python.
@@ -22,10 +25,7 @@ _READ = '''
 
 def is_valid(tag: str) -> bool:
     """Whether `tag` is legal, in any notation of the tagset."""
-    return tag in IDS or any(
-        all(len(list(islice(read(member, form, layouts, NODES), 2))) == 1 for member in members(tag, form))
-        for form, layouts in NOTATIONS
-    )
+    return any(reader.judge(tag) for reader in READERS)
 '''
 _MAIN = """
 
@@ -47,25 +47,24 @@ def _block(start: str, items: Iterable[str], end: str) -> str:
 
 def validator_source(tagset: Tagset) -> str:
     notations, name = tagset.corpus_notations, f"\nTAGSET = {tagset.name!r}\n"
-    if tagset.size <= limits.BUILT_TAGS and not any(notation.form.alternatives for notation in notations):
+    if tagset.size <= limits.BUILT_TAGS and not any(notation.has_composites for notation in notations):
         spellings = dict.fromkeys(notation.write(tag) for notation in notations for tag in tagset.tags())
         return _HEAD + name + _block("TAGS = frozenset([", map(repr, spellings), "])") + _LISTED + _MAIN
-    reader = files("tagsetc.model").joinpath("reading.py").read_text(encoding="utf-8").split('"""', 2)[2]
-    spelt = [notation for notation in notations if notation.ids is None or len(notation.ids) < tagset.size]
-    numbers, nodes = tagset.space.diagram.extract(
-        layout.legal for notation in spelt for layout in notation.legal_layouts
-    )
-    size = len(tagset.space.edges)
-    described = (
-        f"({notation.form!r}, ["
-        + ", ".join(f"Layout({numbers[one.legal]}, {one.entries!r}, {size})" for one in notation.legal_layouts)
-        + "])"
-        for notation in spelt
-    )
-    ids = [text for notation in notations for text in notation.by_id]
-    data = (
-        _block("NODES = [", map(repr, nodes), "]")
-        + _block("NOTATIONS = [", described, "]")
-        + f"IDS = frozenset({ids!r})\n"
-    )
-    return _HEAD + reader + "\n" + name + data + _READ + _MAIN
+    readers = [notation.reader for notation in notations]
+    roots = (node for reader in readers for node in (*(one.legal for one in reader.layouts), *chain(*reader.bars)))
+    numbers, nodes = tagset.space.diagram.extract(roots)
+
+    def described(reader: Reader) -> str:
+        size = len(tagset.space.edges)
+        layouts = ", ".join(f"Layout({numbers[one.legal]}, {one.entries!r}, {size})" for one in reader.layouts)
+        bars = [(numbers[first], numbers[second]) for first, second in reader.bars]
+        return f"Reader({reader.form!r}, [{layouts}], NODES, {reader.ids!r}, {bars!r})"
+
+    data = _block("NODES = [", map(repr, nodes), "]") + _block("READERS = [", map(described, readers), "]")
+    return _HEAD + _code("reading.py") + _code("composites.py") + "\n" + name + data + _READ + _MAIN
+
+
+def _code(name: str) -> str:
+    """One of the two files that read tags, without its docstring and what it imports from the other."""
+    code = files("tagsetc.model").joinpath(name).read_text(encoding="utf-8").split('"""', 2)[2]
+    return re.sub(r"(?m)^from tagsetc.*\n", "", code)

@@ -166,7 +166,7 @@ def agree(
 
 def _checked(tagset: Tagset, text: Sentences) -> Sentences:
     notation = tagset.notation(text.roles.notation or None)
-    for row in text.tags.where(lambda tag: tag and not notation.read_set(tag))[:1].tolist():
+    for row in text.tags.where(lambda tag: tag and not notation.judge(tag))[:1].tolist():
         raise InputError(
             f"{text.place(row)}: {text.tags[row]} is not a tag of {tagset.name}; 'tagsetc validate' lists all such tags"
         )

@@ -15,7 +15,7 @@ from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
 from tagsetc.errors import InputError
-from tagsetc.model.attributes import feature_values
+from tagsetc.model.composites import Annotation
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
 from tagsetc.wording import counted, table_lines
@@ -53,12 +53,13 @@ class Confusion(NamedTuple):
 @dataclass(frozen=True)
 class Evaluation:
     """`tags` has the score of `all` words, and with a model those of `known` and `unknown` ones. An attribute is
-    scored on the tokens whose gold tag has it."""
+    scored on the tokens whose gold tag has it. Where tags have parts, `parts` has their `recall` and `precision`."""
 
     tags: dict[str, Score]
     attributes: dict[str, Score] = field(default_factory=dict)
     lemmas: dict[str, Score] = field(default_factory=dict)
     confusions: list[Confusion] = field(default_factory=list)
+    parts: dict[str, Score] = field(default_factory=dict)
 
     @property
     def accuracy(self) -> float:
@@ -84,6 +85,7 @@ class Evaluation:
         ]
         return {
             "tags": scores(self.tags),
+            **({"parts": scores(self.parts)} if self.parts else {}),
             "attributes": scores(self.attributes),
             "lemmas": scores(self.lemmas),
             "confusions": confusions,
@@ -91,13 +93,18 @@ class Evaluation:
 
     def text(self) -> str:
         lines = []
-        for title, own in (("Tags", self.tags), ("Lemmas", self.lemmas), ("Attributes", self.attributes)):
+        for title, own in {
+            "Tags": self.tags,
+            "Parts": self.parts,
+            "Lemmas": self.lemmas,
+            "Attributes": self.attributes,
+        }.items():
+            unit = "part" if own is self.parts else "token"
             lines += (
                 [
                     title,
                     *table_lines(
-                        (f"  {name}", f"{one!s:>7}", f"of {counted(one.n_tokens, 'token')}")
-                        for name, one in own.items()
+                        (f"  {name}", f"{one!s:>7}", f"of {counted(one.n_tokens, unit)}") for name, one in own.items()
                     ),
                     "",
                 ]
@@ -123,13 +130,11 @@ class Evaluation:
 
 def attribute_columns(tagset: Tagset, tags: Column[str]) -> dict[str, Column[str]]:
     """Each token's part of speech, and its value for each other attribute, or '-'."""
-    parsed = [tagset.find(text) for text in tags.values]
-    values = [feature_values(tag or ()) for tag in parsed]
+    notation, annotations = tagset.notation(), list(map(tagset.judge, tags.values))
+    values = list(map(notation.values, annotations))
     heads = {name for (name, _), _ in tagset.parts_of_speech}
-    columns = {PART_OF_SPEECH: [tagset.part_of_speech(tag) if tag else "-" for tag in parsed]}
-    columns |= {
-        name: [",".join(own.get(name, "-")) for own in values] for name in tagset.attributes if name not in heads
-    }
+    columns = {PART_OF_SPEECH: [notation.heads(annotation) or "-" for annotation in annotations]}
+    columns |= {name: [own.get(name, "-") for own in values] for name in tagset.attributes if name not in heads}
     return {name: Column(own, tags.codes).map(str) for name, own in columns.items()}
 
 
@@ -174,6 +179,11 @@ def evaluate(
 
         is_unknown = trained.is_unknown(Text.of(truth))
         scores |= {"known": Score.of(is_right[~is_unknown]), "unknown": Score.of(is_right[is_unknown])}
+    parts = {}
+    if tagset:
+        judged = paired(truth.tags, guessed).map(lambda pair: (tagset.judge(pair[0]), tagset.judge(pair[1])))
+        scores |= _composite_scores(judged, is_right)
+        parts = _part_scores(judged)
     pairs = (
         {
             name: (own, other)
@@ -197,7 +207,36 @@ def evaluate(
         {name: one for name, one in attributes.items() if one.n_tokens},
         _lemma_scores(tagset, truth, guess),
         confusions,
+        parts,
     )
+
+
+def _composite_scores(pairs: Column[tuple[Annotation, Annotation]], is_right: Flags) -> dict[str, Score]:
+    """`pairs` has the gold and the predicted annotation of each token."""
+    scores = {}
+    is_composite = pairs.array(lambda pair: bool(pair[0]) and not pair[0].simple, bool)
+    if is_composite.any():
+        scores = {"simple": Score.of(is_right[~is_composite]), "composite": Score.of(is_right[is_composite])}
+    if any(len(annotation.alternatives) > 1 for pair in pairs.values for annotation in pair):
+        overlaps = pairs.array(lambda pair: not set(pair[0].alternatives).isdisjoint(pair[1].alternatives), bool)
+        scores["sharing an alternative"] = Score.of(is_right | overlaps)
+    return scores
+
+
+def _part_scores(pairs: Column[tuple[Annotation, Annotation]]) -> dict[str, Score]:
+    """A token has as many parts right as the longest run, with gaps, that its two tags share. Of alternatives, the
+    first counts. An illegal tag is one part."""
+    from rapidfuzz.distance import LCSseq
+
+    if not any(annotation.has_sequence for pair in pairs.values for annotation in pair):
+        return {}
+    n_shared = n_gold = n_predicted = 0
+    for pair, count in pairs.counts().items():
+        gold, predicted = (next(iter(annotation.alternatives), ()) for annotation in pair)
+        n_shared += count * LCSseq.similarity(gold, predicted)
+        n_gold += count * max(1, len(gold))
+        n_predicted += count * max(1, len(predicted))
+    return {"recall": Score(n_shared, n_gold), "precision": Score(n_shared, n_predicted)}
 
 
 def _confusions(text: Sentences, columns: dict[str, tuple[Column[str], Column[str]]], most: int) -> list[Confusion]:
@@ -241,9 +280,8 @@ def _lemma_scores(tagset: Tagset | None, truth: Sentences, guess: Sentences) -> 
 
 
 def _is_verb(tagset: Tagset, text: str) -> bool:
-    """Whether the spec calls the tag's part of speech a verb, by any of its names."""
-    if not (tag := tagset.find(text)):
-        return False
-    name, value = tagset.notation().head(tag)
-    head = tagset.attributes[name].values[value]
-    return any(word in _VERB_NAMES for own in (head.name, head.long_name, head.gloss) for word in own.lower().split())
+    """Whether the spec calls the part of speech of the tag, or of any part of it, a verb by one of its names."""
+    heads = map(tagset.notation().head, tagset.judge(text).tags)
+    values = (tagset.attributes[name].values[value] for name, value in heads)
+    names = (own for value in values for own in (value.name, value.long_name, value.gloss))
+    return any(word in _VERB_NAMES for own in names for word in own.lower().split())

@@ -24,7 +24,9 @@ def removed_by(tagset: Tagset, rule: rules.Constraint, *, ignoring_tables: bool 
 def licensing(tagset: Tagset, tag: Tag) -> list[rules.Rule]:
     """The statements that bear on a legal tag: its exception, or else the rules that apply to it."""
     assignment, present = tagset.space.assignment(tag), dict(tag)
-    applying = [rule for rule in tagset.rules if rule.applies.accepts(assignment)]
+    applying = [
+        rule for rule in tagset.rules if rule.applies.accepts(assignment) and not isinstance(rule, rules.Succession)
+    ]
     if any(isinstance(rule, rules.Exceptions) for rule in applying):
         return [rule for rule in applying if isinstance(rule, rules.Exceptions | rules.ClosedClass)]
     return [

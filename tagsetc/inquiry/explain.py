@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tagsetc.compiler.driver import load
-from tagsetc.compiler.names import resolve_query
 from tagsetc.inquiry.effects import licensing, removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Named
-from tagsetc.model.diagnosis import Diagnosis, diagnose
+from tagsetc.model.breaches import Diagnosis
+from tagsetc.model.composites import Annotation
+from tagsetc.model.diagnosis import diagnose
+from tagsetc.model.names import resolve_query
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
@@ -34,9 +36,9 @@ def explain(spec: str | os.PathLike[str] | Tagset, subject: str) -> Explanation:
     """Explain a tag in any notation, an id, a label, an attribute, a `<condition>` or an unfinished tag."""
     tagset = load(spec)
     subject = subject.strip()
-    for notation in tagset.notations.values():
-        if tags := notation.read_set(subject):
-            return Explanation("\n\n".join("\n".join(_tag_lines(tagset, tag)) for tag in tags))
+    if annotation := tagset.judge(subject):
+        blocks = [_composite_lines(tagset, subject, annotation), *(_tag_lines(tagset, tag) for tag in annotation.tags)]
+        return Explanation("\n\n".join(filter(None, map("\n".join, blocks))))
     if lines := _statement_lines(tagset, subject.removeprefix("[").removesuffix("]")):
         return Explanation("\n".join(lines))
     if re.fullmatch(r"[<⟨].*[=≠].*[>⟩]", subject):
@@ -57,7 +59,8 @@ def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
         following = list(_following(tagset, begun, diagnosis.features))
     forms = [notation.form for notation in tagset.corpus_notations]
     is_open = any(
-        subject.endswith(form.separator) or (form.closer and form.opener in subject and form.closer not in subject)
+        (form.separator and subject.endswith(form.separator))
+        or (form.closer and form.opener in subject and form.closer not in subject)
         for form in forms
     )
     if following and (is_open or _UNFINISHED.search(subject)):
@@ -66,7 +69,7 @@ def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
         f"{subject} is not a tag of {tagset.name}:",
         *(f"  - {breach.message}" for breach in diagnosis.breaches),
     ]
-    docs = dict.fromkeys(breach.rule for breach in diagnosis.breaches if breach.rule and breach.rule.doc)
+    docs = [rule for rule in diagnosis.rules if rule.doc]
     lines += [""] * bool(docs) + [f"{rule.name}: {' '.join(rule.doc.split())}" for rule in docs]
     if diagnosis.suggestions:
         lines += ["", "Nearest legal tags:", *(f"  {suggestion}" for suggestion in diagnosis.suggestions)]
@@ -75,6 +78,23 @@ def _explain_illegal(tagset: Tagset, subject: str) -> Explanation:
 
 def _described(item: Named) -> str:
     return " ".join(filter(None, [item.long_name, item.gloss and f"'{item.gloss}'"]))
+
+
+def _composite_lines(tagset: Tagset, subject: str, annotation: Annotation) -> Iterator[str]:
+    if annotation.simple:
+        return
+    yield f"{subject} is legal in {tagset.name}."
+    if annotation.ditto:
+        yield f"It marks word {annotation.ditto[1]} of {annotation.ditto[0]} that have one tag together."
+    if len(annotation.alternatives) > 1:
+        yield f"It leaves {len(annotation.alternatives)} alternatives open:"
+    for parts in annotation.alternatives:
+        spelt = list(map(tagset.spell, parts))
+        if len(annotation.alternatives) > 1:
+            yield f"  {', then '.join(spelt)}"
+        elif len(parts) > 1:
+            yield f"It is one word of {len(parts)} parts:"
+            yield from (f"  {number}. {text}" for number, text in enumerate(spelt, 1))
 
 
 def _tag_lines(tagset: Tagset, tag: Tag) -> Iterator[str]:
@@ -101,7 +121,7 @@ def _statement_lines(tagset: Tagset, label: str) -> list[str]:
     for rule in tagset.rules:
         if label and label in (rule.label, rule.name):
             return list(_rule_lines(tagset, rule))
-    heads = {tagset.notation().head_spelling(tags) for _, tags in tagset.parts_of_speech}
+    heads = {tagset.notation().head_spelling(tags.first()) for _, tags in tagset.parts_of_speech}
     for attribute in tagset.attributes.values():
         if label and label in (attribute.label, attribute.name, attribute.long_name) and label not in heads:
             return list(_attribute_lines(tagset, attribute))

@@ -4,24 +4,20 @@ import os
 from collections.abc import Iterator
 
 from tagsetc.compiler.driver import load
-from tagsetc.compiler.names import resolve_query
-from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
 
 
-@step_budget()
 def select_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) -> Iterator[Tag]:
     """The tags that meet a condition such as `POS = N, GETAL != ev`, each as its features."""
     tagset = load(spec)
-    return tagset.tags(resolve_query(tagset.space, where) if where else None)
+    return tagset.tags(tagset.where(where) if where else None)
 
 
-@step_budget()
 def count_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) -> int:
     """How many tags meet a condition. Nothing is listed, so there is no limit."""
     tagset = load(spec)
-    return (tagset.inventory & resolve_query(tagset.space, where)).size if where else tagset.size
+    return tagset.where(where).size if where else tagset.size
 
 
 def list_tags(

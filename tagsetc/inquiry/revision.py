@@ -1,23 +1,22 @@
 """What a revision of a spec changes, and which statements are responsible."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 from tagsetc import limits
 from tagsetc.compiler.driver import load
+from tagsetc.inquiry.comparison import Comparison, Renaming
 from tagsetc.model import rules
-from tagsetc.model.attributes import Attribute
 from tagsetc.model.breaches import breaches
+from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
-from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import counted, listing, table_lines
-
-Renaming = dict[tuple[str, str], tuple[str, str]]
 
 _SHOWN = 200
 
@@ -36,32 +35,51 @@ class Change:
 class Revision:
     """The counts are exact. Past `limits.COMPARED_TAGS`, the lists hold the first changes and those in the corpus.
 
-    `renamed` gives each old feature its new name, which is mostly the same.
+    `reanalysed` has the tags that are written as before, with other features. `composites` has the corpus's
+    composite tags that are no longer legal although all their parts are, and `remarks` what has changed for such tags.
+    `counts` has how often the corpus uses each old tag, also as a part.
     """
 
-    old: Tagset
-    new: Tagset
-    renamed: Renaming = field(repr=False)
+    comparison: Comparison = field(repr=False)
     n_added: int
     n_removed: int
     added: list[Change]
     removed: list[Change]
     respelt: list[Change]
+    reanalysed: list[Change]
+    composites: list[Change]
+    remarks: list[str]
+    counts: Mapping[Tag, int] = field(repr=False)
     n_tokens: int | None
     n_illegal: int
 
+    @property
+    def old(self) -> Tagset:
+        return self.comparison.old
+
+    @property
+    def new(self) -> Tagset:
+        return self.comparison.new
+
+    @property
+    def renamed(self) -> Renaming:
+        """Each old feature with its new name, which is mostly the same."""
+        return self.comparison.renamed
+
     def text(self) -> str:
         lines = [f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."]
+        if not (self.n_added or self.n_removed or self.respelt):
+            lines.append("No tag is added, removed or respelt.")
         sections = (
             ("added", "+", self.n_added, self.added),
             ("removed", "-", self.n_removed, self.removed),
             ("respelt", "~", len(self.respelt), self.respelt),
+            ("written as before, with other features", "=", len(self.reanalysed), self.reanalysed),
+            ("that can no longer be put together", "-", len(self.composites), self.composites),
         )
         for verb, sign, size, changes in sections:
             lines += self._section(verb, sign, size, changes) if size else []
-        if not (self.n_added or self.n_removed or self.respelt):
-            lines.append("No tag is added, removed or respelt.")
-        return "\n".join(lines)
+        return "\n".join([*lines, "", *self.remarks] if self.remarks else lines)
 
     def _section(self, verb: str, sign: str, size: int, changes: list[Change]) -> Iterator[str]:
         hits = f", in {counted(sum(change.n_tokens for change in changes), 'token')} of {self.n_tokens or 0:,}"
@@ -89,78 +107,64 @@ def compare(
     counts: Mapping[str, int] | None = None,
 ) -> Revision:
     """The tags added, removed and respelt. `counts` has how often a corpus uses each spelling."""
-    before, after = load(old), load(new)
-    renamed = _renaming(before, after)
-    same = {feature: feature for feature in after.space.codes}
-    joint = _joint_space(before, after, renamed)
-    was, now = _within(joint, before, renamed), _within(joint, after, same)
-    back = {to: feature for feature, to in renamed.items()}
-    hits: dict[Tag, int] = {}
-    for text, count in (counts or {}).items():
-        tag = joint.in_order(map(renamed.__getitem__, before.find(text) or ())) or joint.in_order(
-            after.find(text) or ()
-        )
-        hits[tag] = hits.get(tag, 0) + count
+    before, after, counts_given = load(old), load(new), counts or {}
+    comparison = Comparison(before, after)
+    old_counts, hits = Counter[Tag](), Counter[Tag]()
+    for text, count in counts_given.items():
+        tags = before.judge(text).tags
+        old_counts.update(dict.fromkeys(tags, count))
+        hits.update(dict.fromkeys([*map(comparison.from_old, tags)] or after.judge(text).tags, count))
 
     def members(tags: Tags) -> Iterator[tuple[Tag, Tag, int]]:
-        found = [
-            *(tag for tag in hits if tag in tags),
-            *islice(tags, limits.COMPARED_TAGS),
-        ]
-        return (
-            (tuple(back.get(feature, feature) for feature in tag), tag, hits.get(tag, 0))
-            for tag in dict.fromkeys(found)
-        )
+        found = [*(tag for tag in hits if tag in tags), *islice(tags, limits.COMPARED_TAGS)]
+        return ((comparison.as_old(tag), tag, hits[tag]) for tag in dict.fromkeys(found))
 
-    gained, lost = now - was, was - now
-    added = [Change("", after.spell(to), _cause(after, to, before, tag, "had"), n) for tag, to, n in members(gained)]
-    removed = [Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n) for tag, to, n in members(lost)]
-    respelt = [change for tag, to, n in members(was & now) for change in _respelt(before, tag, after, to, n)]
-    n_illegal = sum(count for text, count in (counts or {}).items() if text not in before and text not in after)
-    n_tokens = None if counts is None else sum(counts.values())
-    return Revision(before, after, renamed, gained.size, lost.size, added, removed, respelt, n_tokens, n_illegal)
-
-
-def _renaming(old: Tagset, new: Tagset) -> Renaming:
-    """A name that is gone counts as renamed if a name that is new has taken its place in the list."""
-
-    def pairs(before: list[str], after: list[str]) -> dict[str, str]:
-        swaps = zip(before, after, strict=True) if len(before) == len(after) else ()
-        return {gone: come for gone, come in swaps if gone not in after and come not in before}
-
-    attributes, renamed = pairs(list(old.attributes), list(new.attributes)), Renaming()
-    for name, attribute in old.attributes.items():
-        successor = new.attributes.get(attributes.get(name, name))
-        if successor and successor.name != name and successor.values.keys().isdisjoint(attribute.values):
-            successor = None
-        values = pairs(list(attribute.values), list(successor.values)) if successor else {}
-        renamed |= {
-            (name, value): ((successor or attribute).name, values.get(value, value)) for value in attribute.values
-        }
-    return renamed
+    gained, lost, kept = comparison.gained, comparison.lost, comparison.was & comparison.now
+    return Revision(
+        comparison,
+        gained.size,
+        lost.size,
+        [Change("", after.spell(to), _cause(after, to, before, tag, "had"), n) for tag, to, n in members(gained)],
+        [Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n) for tag, to, n in members(lost)],
+        [change for tag, to, n in members(kept) for change in _respelt(comparison, tag, to, n)],
+        [
+            Change(before.spell(tag), "", _reanalysis(tag, to), old_counts[tag])
+            for tag, to in comparison.reanalysed.items()
+        ],
+        list(_composites(comparison, counts_given)),
+        list(_remarks(before, after)),
+        old_counts,
+        None if counts is None else sum(counts.values()),
+        sum(count for text, count in counts_given.items() if text not in before and text not in after),
+    )
 
 
-def _joint_space(old: Tagset, new: Tagset, renamed: Renaming) -> Space:
-    attributes: dict[str, Attribute] = dict(new.attributes)
-    for (name, value), (to_name, to_value) in renamed.items():
-        own, known = old.attributes[name], attributes.get(to_name, old.attributes[name])
-        if to_value not in known.values or own.several > known.several or to_name not in attributes:
-            values = {**known.values, to_value: known.values.get(to_value, own.values[value])}
-            attributes[to_name] = replace(known, values=values, several=known.several or own.several)
-    return Space(attributes.values())
+def _reanalysis(tag: Tag, successor: Tag) -> str:
+    gone, come = (dict(sorted(set(one) - set(other))) for one, other in ((tag, successor), (successor, tag)))
+    return f"what was {listing(gone) or 'not said'} is now {listing(come) or 'not said'}"
 
 
-def _within(joint: Space, tagset: Tagset, renamed: Renaming) -> Tags:
-    known = set(renamed.values())
-    unused = [
-        joint.only(name, [value for value in attribute.values if (name, value) in known])
-        for name, attribute in joint.attributes.items()
-    ]
-    widened = {
-        to for (name, _), (to, _) in renamed.items() if joint.attributes[to].several > tagset.attributes[name].several
-    }
-    moved = joint.transfer(tagset.inventory, renamed)
-    return joint.all_of([moved, *unused, *map(joint.at_most_one, sorted(widened))])
+def _composites(comparison: Comparison, counts: Mapping[str, int]) -> Iterator[Change]:
+    old, new = comparison.old, comparison.new
+    for text, count in counts.items():
+        annotation = old.judge(text)
+        if not annotation or annotation.simple or text in new:
+            continue
+        successors = {tag: comparison.from_old(tag) for tag in annotation.tags}
+        if all(tag in comparison.now and new.spell(tag) == old.spell(own) for own, tag in successors.items()):
+            yield Change(text, "", f"in the new spec {diagnose(new, text).message}", count)
+
+
+def _remarks(old: Tagset, new: Tagset) -> Iterator[str]:
+    for setting, what in {"sequence": "sequences", "either": "alternatives", "alternatives": "sets of values"}.items():
+        before, after = (getattr(tagset.notation().form, setting) for tagset in (old, new))
+        if before != after:
+            yield f"The new spec joins {what} with '{after}'." if after else f"The new spec has no {what}."
+    if old.notation().form.ditto != new.notation().form.ditto:
+        yield f"The new spec has {'ditto tags' if new.notation().form.ditto else 'no ditto tags'}."
+    before, after = ([f"[{rule.kind}] {rule}" for rule in tagset.of_kind(rules.Succession)] for tagset in (old, new))
+    yield from (f"The order of parts has a new rule: {rule}" for rule in after if rule not in before)
+    yield from (f"The order of parts has lost a rule: {rule}" for rule in before if rule not in after)
 
 
 def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, verb: str) -> str:
@@ -184,11 +188,18 @@ def _cause(legal_in: Tagset, tag: Tag, illegal_in: Tagset, counterpart: Tag, ver
     return f"in the {age} spec " + ("; ".join(breach.message for breach in found) or "an attribute has only one value")
 
 
-def _respelt(old: Tagset, tag: Tag, new: Tagset, counterpart: Tag, n_tokens: int) -> Iterator[Change]:
+def _respelt(comparison: Comparison, tag: Tag, counterpart: Tag, n_tokens: int) -> Iterator[Change]:
+    old, new = comparison.old, comparison.new
     shared = [name for name, notation in old.notations.items() if notation.stated and name in new.notations]
     for name in [None, *shared]:
         if (before := old.spell(tag, name)) != (after := new.spell(counterpart, name)):
-            renames = [f"{a[1]} is now {b[1]}" for a, b in zip(tag, counterpart, strict=True) if a[1] != b[1]]
+            renames = [
+                f"{b[1]} has taken the place of {a[1]}, perhaps as its new name"
+                if a in comparison.guessed
+                else f"{a[1]} is now {b[1]}"
+                for a, b in zip(tag, counterpart, strict=True)
+                if a[1] != b[1]
+            ]
             reordered = [dict(zip(tag, counterpart, strict=True))[f] for f in old.notation(name).ordered(tag)]
             is_reordered = tuple(reordered) != new.notation(name).ordered(counterpart)
             statement = "the order of the attributes" if is_reordered else "a [notation], a [spelling] or an id"

@@ -14,10 +14,20 @@ def plain_name(item: Named) -> str:
 
 def sentence(tagset: Tagset, rule: rules.Rule) -> str:
     """What `rule` says, in the glosses of its attributes and values."""
+    if isinstance(rule, rules.Succession):
+        return _succession(tagset, rule)
     then = _consequence(tagset, rule)
     if not rule.condition:
         return f"{then[0].upper()}{then[1:]}."
     return f"If {_features(tagset, rule.condition, 'is')}, then {then}."
+
+
+def _succession(tagset: Tagset, rule: rules.Succession) -> str:
+    def part(condition: Condition) -> str:
+        return f"a part in which {_features(tagset, condition, 'is')}" if condition else "any part"
+
+    neighbours = f"only {', or '.join(map(part, rule.neighbours))}" if rule.neighbours else "nothing"
+    return f"Within a word, {rule.kind} {part(rule.condition)} comes {neighbours}."
 
 
 def _values(attribute: Attribute, values: Iterable[str]) -> str:

@@ -9,7 +9,6 @@ from itertools import takewhile
 
 from tagsetc.compiler.driver import Compilation
 from tagsetc.compiler.inventory import narrowed
-from tagsetc.compiler.names import resolve_query
 from tagsetc.compiler.partitions import walk
 from tagsetc.diagnostics import Source, Span
 from tagsetc.errors import TagsetcError
@@ -17,17 +16,18 @@ from tagsetc.inquiry.effects import removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.diagram import step_budget
+from tagsetc.model.names import resolve_query
 from tagsetc.model.rules import Constraint, Restriction
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax.builder import written
 from tagsetc.syntax.lines import split_lines
-from tagsetc.syntax.mistakes import EXAMPLES
+from tagsetc.syntax.mistakes import EXAMPLES, MAPPING_KINDS
 from tagsetc.syntax.nodes import Partition, TagAssertion, Term
 from tagsetc.syntax.parser import parse_file
 from tagsetc.wording import counted
 
-_NAME = r"""(?:"[^"\n]*"|[^\s"'<>⟨⟩=≠!⇒,|()\[\]:#]+)"""
+_NAME = r"""(?:"[^"\n]*"|[^\s"'<>⟨⟩=≠!⇒,|()\[\]:#]+(?:\[[a-z0-9]+\])?)"""
 _VALUE_PLACE = re.compile(rf"({_NAME})\s*(?:=|≠|!=)\s*(?:{_NAME}\s*\|\s*)*{_NAME}?$")
 _LISTED_PLACE = re.compile(rf"(?:⇒|=>)\s*({_NAME})\s*=[^<>]*$")
 _FEATURE = re.compile(rf"{_NAME}\s*(?:=|≠|!=)\s*{_NAME}(?:\s*\|\s*{_NAME})*(?=\s*[,>⟩])")
@@ -98,7 +98,7 @@ class Document:
         for text, span in (body.spelling for body in bodies if isinstance(body, TagAssertion) and body.spelling):
             if not (tag := tagset.find(text)):
                 continue
-            notation = next(one for one in tagset.notations.values() if one.read(text))
+            notation = next(one for one in tagset.notations.values() if one.reader.tag(text))
             entries = notation.layout(tag).entries
             shown = [feature for feature in notation.ordered(tag) if entries[feature].spelling]
             if notation.ids is None and (owner.name, old) in shown and entries[owner.name, old].spelling == old:
@@ -112,7 +112,7 @@ class Document:
         before = "\n".join(line.code for line in split_lines(Source("", self.source.text[:offset])))
         before += " " * self.source.text[:offset].endswith((" ", "\t"))
         if re.search(r"(?:^|\n) *\[\w*$", before):
-            return [(kind, example, "") for kind, example in EXAMPLES.items() if kind not in ("M", "keep", "mapping")]
+            return [(kind, example, "") for kind, example in EXAMPLES.items() if kind not in MAPPING_KINDS]
         statement = re.split(r"(?m)^\s*(?=\[)", before)[-1]
         if tagset is None or not statement.startswith("["):
             return []

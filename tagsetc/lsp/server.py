@@ -1,5 +1,8 @@
 """Speaks the Language Server Protocol, through pygls."""
 
+import re
+from bisect import bisect_right
+from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
 from tagsetc.compiler.driver import Compilation, compile_source
-from tagsetc.compiler.layers import MAPPING_SUFFIX, bundled_folder, find_source
+from tagsetc.compiler.layers import MAPPING_SUFFIX, find_source, is_bundled
 from tagsetc.compiler.lint import with_warnings
 from tagsetc.diagnostics import Diagnostic, Source, Span
 from tagsetc.errors import TagsetcError
@@ -45,13 +48,30 @@ def _find(name: str, beside: Source) -> Source:
     return _source(uri) if (uri := _uri(saved)) in _documents else saved
 
 
+def _typed_line(source: Source, number: int) -> str:
+    """A line as the editor has it. In the source its accents are composed, which changes the columns."""
+    if (uri := _uri(source)) in server.workspace.text_documents:
+        text = server.workspace.get_text_document(uri).source
+    else:
+        text = Path(source.path).read_text(encoding="utf-8-sig")
+    return _typed_lines(text)[number]
+
+
+@lru_cache(maxsize=8)
+def _typed_lines(text: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def _source_column(typed: str, column: int) -> int:
+    return len(make_source("", typed[:column]).text)
+
+
 def _range(span: Span) -> types.Range:
     def position(offset: int) -> types.Position:
         line, column = span.source.position(min(offset, len(span.source.text)))
-        return types.Position(
-            line - 1,
-            server.workspace.position_codec.client_num_units(span.source.lines[line - 1][: column - 1]),
-        )
+        typed = _typed_line(span.source, line - 1)
+        end = bisect_right(range(len(typed) + 1), column - 1, key=partial(_source_column, typed)) - 1
+        return types.Position(line - 1, server.workspace.position_codec.client_num_units(typed[:end]))
 
     return types.Range(position(span.start), position(span.end))
 
@@ -60,10 +80,12 @@ def _place(
     params: types.HoverParams | types.DefinitionParams | types.RenameParams | types.CompletionParams,
 ) -> tuple[Document, int]:
     document = _documents[params.text_document.uri]
+    line = min(params.position.line, len(document.source.lines) - 1)
+    typed = _typed_line(document.source, line)
     at = server.workspace.position_codec.position_from_client_units(
-        [f"{line}\n" for line in document.source.lines], params.position
+        [f"{typed}\n"], types.Position(0, params.position.character)
     )
-    return document, document.source.line_starts[min(at.line, len(document.source.lines) - 1)] + at.character
+    return document, document.source.line_starts[line] + _source_column(typed, at.character)
 
 
 def _diagnostic(found: Diagnostic, source: Source) -> types.Diagnostic:
@@ -157,7 +179,7 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
     document, offset = _place(params)
     if (use := document.named_at(offset)) is None:
         return None
-    if use[1].span.source != document.source and Path(use[1].span.source.path).parent == bundled_folder():
+    if use[1].span.source != document.source and is_bundled(use[1].span.source):
         raise JsonRpcInvalidParams(f"{use[1].name} is defined in a bundled spec, which cannot be changed")
     if any(found.code in ("syntax", "character") for found in document.compilation.diagnostics):
         raise JsonRpcInvalidParams(
@@ -167,7 +189,7 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
         edits = dict(
             edit
             for other in _documents.values()
-            for edit in other.renamed(use[1].span, use[0].text.strip('"'), params.new_name)
+            for edit in other.renamed(use[1].span, use[0].text.strip('"'), make_source("", params.new_name).text)
         )
     except TagsetcError as error:
         raise JsonRpcInvalidParams(str(error)) from None

@@ -24,9 +24,9 @@ from tagsetc.errors import InputError
 from tagsetc.mapping.declared import Mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped
+from tagsetc.model.composites import Annotation
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
-from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import Output, identities
 from tagsetc.paths import PathLike
@@ -132,8 +132,8 @@ def _fitting_notation(target: Tagset, old: Notation, file: CorpusFile, format_: 
 
 
 @lru_cache(maxsize=100_000)
-def _spelt(notation: Notation, tag: Tag) -> str:
-    return notation.write(tag)
+def _spelt(notation: Notation, annotation: Annotation) -> str:
+    return notation.spell(annotation)
 
 
 def _converted(batch: Batch, plan: _Plan) -> tuple[Written, Conversion]:
@@ -141,12 +141,12 @@ def _converted(batch: Batch, plan: _Plan) -> tuple[Written, Conversion]:
     batch.require_well_formed(roles.word)
     tags, old = roles.tags(batch), settings.route.source.notation(roles.notation)
     lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
-    candidates = mapped(settings.route, old, tags, partial(batch.column, roles.word), lemmas)
+    candidates = mapped(settings.route, old, new, tags, partial(batch.column, roles.word), lemmas)
     lacking = candidates.where(lambda found: not found)
     illegal = lacking[tags.take(lacking).where(lambda text: text not in UNTAGGED)]
     if len(illegal) and not settings.skip_illegal:
         row = int(illegal[0])
-        raise InputError(f"{batch.file}:{batch.lines[row]}: {_refusal(settings.route, old, tags[row])}")
+        raise InputError(f"{batch.file}:{batch.lines[row]}: {_refusal(settings.route, old, new, tags[row])}")
     ambiguous = candidates.where(lambda found: len(found) > 1)
     result = Conversion("", len(batch), len(ambiguous), len(lacking) - len(illegal), len(illegal))
     rows, notes = np.delete(np.arange(len(batch)), lacking), {}
@@ -155,6 +155,7 @@ def _converted(batch: Batch, plan: _Plan) -> tuple[Written, Conversion]:
         notes = {"Candidates": choices.take(rows)} if settings.mark else {}
         result.listing = _listing(batch, roles, ambiguous, choices) if settings.is_listed else ""
     texts = Column([_spelt(new, found[0]) if found else "" for found in candidates.values], candidates.codes[rows])
+    texts = tags.take(rows) if new is old else texts
     return plan.retagging.written(batch, rows, texts, notes=notes), result
 
 
@@ -166,8 +167,16 @@ def _listing(batch: Batch, roles: Roles, rows: Indices, choices: Column[str]) ->
     )
 
 
-def _refusal(route: Route, notation: Notation, text: str) -> str:
-    if notation.read_set(text):
+def _refusal(route: Route, notation: Notation, target: Notation, text: str) -> str:
+    annotation = notation.judge(text)
+    if annotation.has_sequence and all(map(route.all_candidates, annotation.tags)):
+        why = f"{text} has several parts, which {route.target.name} does not allow in that order. Give it its own rule"
+        if not target.form.sequence:
+            why = (
+                f"{text} has several parts, and a tag of {route.target.name} has one. Say in the mapping which part "
+                "counts, with [part] first or [part] last"
+            )
+    elif annotation:
         why = f"{text} has no counterpart along {route}. Write a mapping that covers it"
     else:
         why = (

@@ -13,8 +13,9 @@ from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
 from tagsetc.errors import LimitError, SpecError, TagsetcError
 from tagsetc.mapping.proofs import dead_rules, prove
 from tagsetc.mapping.relation import SOURCE, TARGET, WORDS, Relation
-from tagsetc.mapping.rules import Correspondence, RuleReader
+from tagsetc.mapping.rules import Correspondence, PartChoice, RuleReader
 from tagsetc.model.attributes import feature_values
+from tagsetc.model.composites import Parts
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
@@ -30,11 +31,14 @@ find_mapping = partial(layers.find_source, suffix=layers.MAPPING_SUFFIX)
 
 @dataclass(frozen=True, eq=False)
 class Mapping:
-    """`files` has the mapping's text, after that of the mappings that it extends."""
+    """`files` has the mapping's text, after that of the mappings that it extends. `fused` has the rule for each
+    sequence that is not converted part by part."""
 
     files: tuple[Source, ...]
     doc: str
     relation: Relation
+    fused: dict[Parts, Correspondence]
+    part_choice: PartChoice | None
 
     @property
     def name(self) -> str:
@@ -69,6 +73,17 @@ class Mapping:
         joint = islice(relation.pairs.fitting(cube), MOST_CANDIDATES) if cube else ()
         found = [relation.side_of(TARGET, pair) for pair in joint]
         return sorted(found, key=partial(self._preference, self.fired(tag, word, lemma))) if found[1:] else found
+
+    def sequences(self, tag: Tag, word: str, lemma: str) -> tuple[Parts, ...]:
+        """The candidates for a token, if the rule that decides them has a sequence among them."""
+        if not any(tag in rule.applies for rule in self._splitting):
+            return ()
+        deciding = self.fired(tag, word, lemma)[self.target.space.root.name]
+        return next((rule.targets for rule in deciding if rule in self._splitting), ())
+
+    @cached_property
+    def _splitting(self) -> list[Correspondence]:
+        return [rule for rule in self.relation.rules if any(len(parts) > 1 for parts in rule.targets)]
 
     def _preference(self, fired: dict[str, list[Correspondence]], tag: Tag) -> tuple[object, ...]:
         """By the order of the rules' alternatives, and then by how little a tag claims."""
@@ -182,7 +197,9 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
             rules = [
                 rule for one in statements for rule in reader.read(one, docs[one.span.source].get(one.span.line, ""))
             ]
-            relation = Relation(source, target, rules)
+            choices = [None, *map(reader.part_choice, layers.of_kind(statements, "part"))]
+            fused = _fused(rules, diagnostics)
+            relation = Relation(source, target, [rule for rule in rules if rule.applies or not rule.fused])
         # With a rule missing, what the proofs would find is no mistake of its own.
         is_whole = not diagnostics
         with step_budget():
@@ -190,5 +207,16 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
             diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
     except LimitError as error:
         return MappingCheck(None, [*diagnostics, Diagnostic("limit", str(error), header)])
-    mapping = Mapping(tuple(file.source for file in files), docs[header.source].get(header.line, ""), relation)
+    doc = docs[header.source].get(header.line, "")
+    mapping = Mapping(tuple(file.source for file in files), doc, relation, fused, choices[-1])
     return MappingCheck(mapping, in_order(diagnostics))
+
+
+def _fused(rules: Sequence[Correspondence], diagnostics: list[Diagnostic]) -> dict[Parts, Correspondence]:
+    fused: dict[Parts, Correspondence] = {}
+    for rule in rules:
+        for parts in rule.fused:
+            if (first := fused.setdefault(parts, rule)).targets != rule.targets:
+                message = f"{first.name} and {rule.name} disagree on a sequence"
+                diagnostics.append(Diagnostic("conflict", message, rule.span, "name it in only one of them"))
+    return fused

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ class LearnedMapping:
             ("accuracy (%)", *(f"{100 * one.accuracy:.1f}" for one in (self.by_word, self.by_tag))),
         ]
         start = f"What predicts the tags of {self.target.name}, on {counted(self.pairs.total(), 'token')}"
-        left_out = f" ({self.n_left_out:,} more lack a legal tag)" * bool(self.n_left_out)
+        left_out = f" ({self.n_left_out:,} more lack a legal tag, or have a composite one)" * bool(self.n_left_out)
         return "\n".join([f"{start}{left_out}:", *table_lines(rows)])
 
     def draft(self, path: PathLike) -> str:
@@ -114,16 +115,14 @@ def learn_mapping(
     if not target_paths and one.roles.tag == other.roles.tag:
         raise InputError(f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column")
     old, new = (
-        text.tags.map(tagset.notation(text.roles.notation or None).read_set)
+        text.tags.map(tagset.notation(text.roles.notation or None).judge).map(attrgetter("simple"))
         for text, tagset in ((one, start), (other, end))
     )
-    rows = np.flatnonzero((old.array(len) == 1) & (new.array(len) == 1))
+    rows = np.flatnonzero(old.array(bool, bool) & new.array(bool, bool))
     if len(rows) < N_FOLDS:
         raise InputError(f"only {counted(len(rows), 'token')} have a legal tag of both {start.name} and {end.name}")
     old, new = old.take(rows), new.take(rows)
-    pairs = Counter(
-        {(tags[0], translations[0]): count for (tags, translations), count in paired(old, new).counts().items()}
-    )
+    pairs = Counter(paired(old, new).counts())
     return LearnedMapping(
         start,
         end,
@@ -134,7 +133,7 @@ def learn_mapping(
     )
 
 
-def _measures(feature: Indices, classes: Column[tuple[Tag, ...]]) -> Measures:
+def _measures(feature: Indices, classes: Column[Tag]) -> Measures:
     folds, width, n_right = np.arange(len(feature)) * N_FOLDS // len(feature), len(classes.values), 0
     for fold in range(N_FOLDS):
         keys, counts = np.unique((feature * width + classes.codes)[folds != fold], return_counts=True)

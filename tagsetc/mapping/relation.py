@@ -29,7 +29,8 @@ class Relation:
         self.setting = {
             name: [rule for rule in rules if any(f.attribute == name for f in rule.gives)] for name in target.attributes
         }
-        self.space = Space(self._attributes())
+        attributes = list(self._attributes())
+        self.space = Space(attributes, _twins(attributes))
         self._renamings = {
             side: {
                 (name, value): (side + name, value)
@@ -208,6 +209,14 @@ class Relation:
             for name in LEXICAL
         )
         return list(product(words, lemmas))
+
+
+def _twins(attributes: Sequence[Attribute]) -> dict[tuple[str, str], tuple[str, str]]:
+    """Each value that both sides have among several at once. Far apart, copying those would take a node for every
+    set of them."""
+    features = {(one.name, value) for one in attributes if one.several for value in one.values}
+    pairs = (((name, value), (SOURCE + name[1:], value)) for name, value in features if name[0] == TARGET)
+    return {feature: twin for feature, twin in pairs if twin in features}
 
 
 def _word_classes(rules: Sequence[Correspondence], name: str) -> dict[str, str]:

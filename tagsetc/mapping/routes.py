@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise, product, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tagsetc.compiler import layers
 from tagsetc.compiler.driver import compile_stored, load
 from tagsetc.diagnostics import Source
 from tagsetc.errors import TagsetcError
-from tagsetc.mapping.declared import Mapping, end_names, find_mapping, load_mapping
+from tagsetc.mapping.declared import MOST_CANDIDATES, Mapping, end_names, find_mapping, load_mapping
 from tagsetc.mapping.relation import TARGET
+from tagsetc.model.composites import Parts
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.tagset import Tagset
@@ -25,6 +26,14 @@ if TYPE_CHECKING:
 
 # A declared mapping is preferred to a derived reverse, which covers only the tags that it produces.
 _SAME, _DECLARED, _REVERSED = 1, 4, 20
+
+
+class _Token(NamedTuple):
+    """A token on its way, with the keys of its word and of the lemma of each part."""
+
+    parts: Parts
+    word: str
+    lemmas: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,22 @@ class Step:
         space = self.target.space
         is_known = all(feature in space.codes for feature in tag)
         return [space.in_order(tag)] if is_known and tag in self.target.inventory else []
+
+    def converted(self, token: _Token, *, keeps_parts: bool) -> list[_Token]:
+        """Part by part, unless a rule is for the whole sequence, or one part must stand for it."""
+        parts, word, lemmas = token
+        if self.mapping and not self.is_reversed:
+            whole = rule.targets if (rule := self.mapping.fused.get(parts)) else ()
+            if len(parts) == 1 and keeps_parts:
+                whole = self.mapping.sequences(parts[0], word, lemmas[0])
+            if whole:
+                kept = (new if keeps_parts else new[:1] for new in whole)
+                return [_Token(new, word, ("",) * len(new)) for new in kept]
+            if len(parts) > 1 and not keeps_parts and self.mapping.part_choice:
+                at = self.mapping.part_choice.index(parts)
+                parts, word, lemmas = (parts[at],), "", (lemmas[at],)
+        each = map(self.candidates, parts, repeat(word if len(parts) == 1 else ""), lemmas)
+        return [_Token(new, word, lemmas) for new in islice(product(*each), MOST_CANDIDATES)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +112,23 @@ class Route:
         """The target tags for a token, the default first. Where there is no lemma, the word stands for it."""
         return self.keyed_candidates(tag, self.word_key(word), self.lemma_key(lemma or word))
 
-    @cached_property
-    def keyed_candidates(self) -> Callable[[Tag, str, str], tuple[Tag, ...]]:
-        return lru_cache(maxsize=200_000)(self._candidates)
+    def keyed_candidates(self, tag: Tag, word: str, lemma: str) -> tuple[Tag, ...]:
+        return tuple(parts[0] for parts in self.converted((tag,), word, (lemma,), False))
 
-    def _candidates(self, tag: Tag, word: str, lemma: str) -> tuple[Tag, ...]:
-        tags = [tag]
+    @cached_property
+    def converted(self) -> Callable[[Parts, str, tuple[str, ...], bool], tuple[Parts, ...]]:
+        """The candidates for a token's parts, given the keys of its word and lemmas, and whether the result may be a
+        sequence."""
+        return lru_cache(maxsize=200_000)(self._converted)
+
+    def _converted(self, parts: Parts, word: str, lemmas: tuple[str, ...], keeps_parts: bool) -> tuple[Parts, ...]:
+        tokens = [_Token(parts, word, lemmas)]
         for step in self.steps:
-            tags = list(dict.fromkeys(found for one in tags for found in step.candidates(one, word, lemma)))
+            tokens = list(dict.fromkeys(new for one in tokens for new in step.converted(one, keeps_parts=keeps_parts)))
+        found = dict.fromkeys(token.parts for token in tokens if keeps_parts or len(token.parts) == 1)
         # A candidate that the target spec gives this very word as an example of is the best guess.
-        shown = self.target.example_tags.get(word, ())
-        return tuple(sorted(tags, key=lambda candidate: candidate not in shown))
+        shown = [(tag,) for tag in self.target.example_tags.get(word, ())]
+        return tuple(sorted(found, key=lambda candidate: candidate not in shown))
 
     @cached_property
     def cases(self) -> Callable[[Tag], list[tuple[str, str]]]:
@@ -157,8 +188,8 @@ def _shared_route(source: Tagset, target: Tagset, steps: tuple[Step, ...]) -> Ro
 
 def spec_key(tagset: Tagset) -> str:
     """A bundled spec goes by its name, and any other by its path."""
-    path = Path(tagset.sources[-1].path).resolve()
-    return tagset.name if path.parent == layers.bundled_folder().resolve() else str(path)
+    source = tagset.sources[-1]
+    return tagset.name if layers.is_bundled(source) else str(Path(source.path).resolve())
 
 
 @cache

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from tagsetc.compiler.names import Resolver
 from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.attributes import Condition, Feature, feature_values
+from tagsetc.model.composites import Parts
 from tagsetc.model.diagnosis import diagnose
+from tagsetc.model.names import Resolver
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
+from tagsetc.syntax.mistakes import EXAMPLES
 
 LEXICAL = ("word", "lemma")
 WHOLE_TAG = "tag"
@@ -23,7 +26,8 @@ UNDECIDED = "DECIDE"
 class Correspondence:
     """One rule. `applies` is a set of source tags, and `lexical` tests the word or the lemma.
 
-    `gives` has alternatives in order of preference. If the rule names whole target tags, `tags` has those.
+    `gives` has alternatives in order of preference. If the rule names whole target tags, `targets` has those, which
+    may be sequences. `fused` has the sequences that it names as source tags.
     A rule that comes from `[keep]` gives exactly one value, and yields to every other rule.
     """
 
@@ -32,12 +36,32 @@ class Correspondence:
     doc: str
     applies: Tags
     lexical: Condition
+    fused: tuple[Parts, ...]
     gives: Condition
-    tags: tuple[Tag, ...] = ()
+    targets: tuple[Parts, ...] = ()
     is_kept: bool = False
+
+    @cached_property
+    def tags(self) -> tuple[Tag, ...]:
+        """The `targets` for where a token can have only one tag: of a sequence, its first part."""
+        return tuple(dict.fromkeys(parts[0] for parts in self.targets))
 
     def __str__(self) -> str:
         return " ".join(self.span.text.partition("]")[2].split())
+
+
+@dataclass(frozen=True)
+class PartChoice:
+    """Which part of a sequence gives its tag to a target that has no sequences: the first or the last of those that
+    meet the earliest of `conditions`, or of all if none does."""
+
+    conditions: tuple[Tags, ...]
+    takes_last: bool
+
+    def index(self, parts: Parts) -> int:
+        meeting = ([at for at, tag in enumerate(parts) if tag in tags] for tags in self.conditions)
+        indices = next(filter(None, meeting), list(range(len(parts))))
+        return indices[-1] if self.takes_last else indices[0]
 
 
 @dataclass
@@ -63,30 +87,46 @@ class RuleReader:
                 *self._tests(body.condition),
                 *self._gives(body.consequence),
             )
+            if rule.fused and (len(body.condition) > 1 or not rule.targets):
+                hint = 'write <tag = "…"> ⇒ <tag = "…">; other rules apply to each part by itself'
+                self.left.report("misplaced", "a rule for a sequence has only whole tags", span, hint)
             if self.left.failures + self.right.failures == n_failures:
                 yield rule
+
+    def part_choice(self, statement: nodes.Statement) -> PartChoice:
+        body = statement.body
+        assert isinstance(body, nodes.PartChoice)
+        if body.end.text not in ("first", "last"):
+            self.left.report("unknown-value", "this ends in first or last", body.end.span, f"as in {EXAMPLES['part']}")
+        conditions = (self.source.space.meets(self.left.condition(condition)) for condition in body.conditions)
+        return PartChoice(tuple(conditions), body.end.text == "last")
 
     def _kept(self, names: Sequence[nodes.Name], span: Span, doc: str) -> Iterator[Correspondence]:
         for name in names:
             if (old := self.left.attribute(name)) and (new := self.right.attribute(name)):
                 for value in (value for value in old.values if value in new.values):
                     applies = self.source.space.one_of(old.name, [value])
-                    yield Correspondence("keep", span, doc, applies, (), (Feature(new.name, (value,)),), is_kept=True)
+                    yield Correspondence(
+                        "keep", span, doc, applies, (), (), (Feature(new.name, (value,)),), is_kept=True
+                    )
 
-    def _tests(self, condition: nodes.Condition) -> tuple[Tags, Condition]:
+    def _tests(self, condition: nodes.Condition) -> tuple[Tags, Condition, tuple[Parts, ...]]:
         space, applies, lexical = self.source.space, self.source.space.everything, []
+        fused: list[Parts] = []
         for feature in condition:
             name = feature.attribute.text
             if name in space.attribute_names or name not in (*LEXICAL, WHOLE_TAG):
                 applies &= space.meets(self.left.condition((feature,)))
             elif name == WHOLE_TAG:
-                named = space.exactly(_tags(self.source, feature, self.left))
+                whole = _whole_tags(self.source, feature, self.left)
+                fused += [parts for parts in whole if len(parts) > 1 and not feature.negated]
+                named = space.exactly(parts[0] for parts in whole if len(parts) == 1)
                 applies &= ~named if feature.negated else named
             else:
                 lexical.append(Feature(name, tuple(fold(choice.text) for choice in feature.choices), feature.negated))
-        return applies, tuple(lexical)
+        return applies, tuple(lexical), tuple(fused)
 
-    def _gives(self, consequence: nodes.Condition) -> tuple[Condition, tuple[Tag, ...]]:
+    def _gives(self, consequence: nodes.Condition) -> tuple[Condition, tuple[Parts, ...]]:
         attributes, seen = self.target.space.attribute_names, set()
         for feature in consequence:
             attribute = attributes.get(feature.attribute.text)
@@ -99,6 +139,8 @@ class RuleReader:
                     hint,
                 )
             seen.add(attribute)
+            if attribute and UNDECIDED not in attribute.values and _is_undecided(feature, self.right):
+                return (), ()
         whole = [
             feature for feature in consequence if feature.attribute.text == WHOLE_TAG and WHOLE_TAG not in attributes
         ]
@@ -106,8 +148,8 @@ class RuleReader:
             return self.right.condition(consequence), ()
         if len(consequence) > 1:
             self.right.report("misplaced", "a whole tag leaves no room for other features", whole[0].attribute.span)
-        tags = _tags(self.target, whole[0], self.right)
-        each = [feature_values(tag) for tag in tags]
+        targets = _whole_tags(self.target, whole[0], self.right)
+        each = [feature_values(parts[0]) for parts in targets]
         gives = tuple(
             Feature(
                 name,
@@ -116,15 +158,25 @@ class RuleReader:
             )
             for name in self.target.attributes
         )
-        return gives, tags
+        return gives, targets
 
 
-def _tags(tagset: Tagset, feature: nodes.Feature, resolver: Resolver) -> tuple[Tag, ...]:
+def _is_undecided(feature: nodes.Feature, resolver: Resolver) -> bool:
+    spans = [span for text, span in feature.choices if text == UNDECIDED]
+    for span in spans:
+        resolver.report(
+            "undecided", "this rule is not decided yet", span, f"keep the right one, and remove {UNDECIDED}"
+        )
+    return bool(spans)
+
+
+def _whole_tags(tagset: Tagset, feature: nodes.Feature, resolver: Resolver) -> tuple[Parts, ...]:
+    if UNDECIDED not in tagset and _is_undecided(feature, resolver):
+        return ()
+    found: list[Parts] = []
     for text, span in feature.choices:
-        if text == UNDECIDED and not tagset.find(text):
-            resolver.report("undecided", "this rule is not decided yet", span, f"keep the right tag, and remove {text}")
-        elif not tagset.find(text):
-            resolver.report(
-                "illegal-tag", f"this is not a tag of {tagset.name}: {diagnose(tagset, text).message}", span
-            )
-    return tuple(dict.fromkeys(tag for choice in feature.choices if (tag := tagset.find(choice.text))))
+        if not (annotation := tagset.judge(text)):
+            message = f"this is not a tag of {tagset.name}: {diagnose(tagset, text).message}"
+            resolver.report("illegal-tag", message, span)
+        found += annotation.alternatives
+    return tuple(dict.fromkeys(found))

@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from tagsetc import limits
 from tagsetc.errors import LimitError
 from tagsetc.mapping.routes import Route
+from tagsetc.model.composites import Annotation, Parts
 from tagsetc.model.reading import Tag
 from tagsetc.spreadsheets import tsv
 from tagsetc.wording import counted, listing, table_lines
@@ -18,12 +20,17 @@ _SHOWN = 25
 
 @dataclass(frozen=True)
 class Row:
-    """`when` is empty for the general case, and otherwise names the words or lemmas that this row is for."""
+    """`when` is empty for the general case, and otherwise names the words or lemmas that this row is for.
+    `targets` are spelt out, since they may be sequences."""
 
     tag: Tag
     when: str
-    targets: tuple[Tag, ...]
+    targets: tuple[str, ...]
     rules: tuple[str, ...]
+
+
+def _record(tag: str, when: str, targets: Sequence[str], rules: Sequence[str]) -> dict[str, Any]:
+    return {"tag": tag, "when": when, "targets": list(targets), "rules": list(rules)}
 
 
 @dataclass(frozen=True)
@@ -42,12 +49,17 @@ class MappingTable:
         return [row for tag in self.route.source.tags() for row in self._rows_of(tag)]
 
     def _rows_of(self, tag: Tag) -> Iterator[Row]:
-        general = self.route.keyed_candidates(tag, "", "")
+        general = self._targets((tag,), "", "")
         for case in self.route.cases(tag):
-            targets = self.route.keyed_candidates(tag, *case)
+            targets = self._targets((tag,), *case)
             if not any(case) or targets != general:
                 words = (self._words(name, key) for name, key in zip(("word", "lemma"), case, strict=True) if key)
                 yield Row(tag, ", ".join(words), targets, self.route.fired(tag, *case))
+
+    def _targets(self, parts: Parts, word: str, lemma: str) -> tuple[str, ...]:
+        target = self.route.target.notation()
+        found = self.route.converted(parts, word, (lemma,) * len(parts), bool(target.form.sequence))
+        return tuple(target.spell(Annotation((one,))) for one in found)
 
     def _words(self, name: str, key: str) -> str:
         classes = [mapping.relation.classes[name] for mapping in self.route.forward]
@@ -56,16 +68,25 @@ class MappingTable:
             f"{' | '.join(dict.fromkeys(word for one in classes for word in one if one[word] == one.get(key)))}"
         )
 
-    def records(self) -> list[dict[str, object]]:
-        source, target = self.route.source, self.route.target
+    def records(self) -> list[dict[str, Any]]:
+        spell = self.route.source.spell
         return [
-            {
-                "tag": source.spell(row.tag),
-                "when": row.when,
-                "targets": list(map(target.spell, row.targets)),
-                "rules": list(row.rules),
-            }
-            for row in self.rows
+            *(_record(spell(row.tag), row.when, row.targets, row.rules) for row in self.rows),
+            *self.fused_records(),
+        ]
+
+    def fused_records(self) -> list[dict[str, Any]]:
+        """For the sequences that have a rule of their own. All others are converted by their parts."""
+        notation = self.route.source.notation()
+        rules = (
+            pair
+            for step in self.route.steps[:1]
+            if step.mapping and not step.is_reversed
+            for pair in step.mapping.fused.items()
+        )
+        return [
+            _record(notation.spell(Annotation((parts,))), "", self._targets(parts, "", ""), [rule.name])
+            for parts, rule in rules
         ]
 
     def as_json(self) -> str:
@@ -78,21 +99,20 @@ class MappingTable:
         return json.dumps(table, ensure_ascii=False, indent=1) + "\n"
 
     def as_tsv(self) -> str:
-        source, target = self.route.source, self.route.target
         lines = (
             [
-                source.spell(row.tag),
-                row.when,
-                "".join(map(target.spell, row.targets[:1])),
-                " ; ".join(map(target.spell, row.targets[1:])),
-                " ".join(row.rules),
+                one["tag"],
+                one["when"],
+                "".join(one["targets"][:1]),
+                " ; ".join(one["targets"][1:]),
+                " ".join(one["rules"]),
             ]
-            for row in self.rows
+            for one in self.records()
         )
         return tsv(["tag", "when", "default", "other candidates", "rules"], lines)
 
     @cached_property
-    def defaults(self) -> dict[Tag, Tag]:
+    def defaults(self) -> dict[Tag, str]:
         return {row.tag: row.targets[0] for row in self.rows if row.targets and not row.when}
 
     @cached_property
@@ -108,9 +128,9 @@ class MappingTable:
         return [tag for tag, default in self.defaults.items() if owners[default] == 1]
 
     @cached_property
-    def merges(self) -> dict[Tag, list[Tag]]:
+    def merges(self) -> dict[str, list[Tag]]:
         """Each target that is the default of several tags, with those; the most frequent or largest group first."""
-        groups: dict[Tag, list[Tag]] = {}
+        groups: dict[str, list[Tag]] = {}
         for tag, default in self.defaults.items():
             groups.setdefault(default, []).append(tag)
         return dict(
@@ -140,7 +160,7 @@ class MappingTable:
         return counted(len(tags), "tag") + (f", {self._weight(tags) / total:.1%} of the tokens" if total else "")
 
     def loss_report(self, *, everything: bool = False) -> str:
-        source, target, most = self.route.source, self.route.target, None if everything else _SHOWN
+        source, most = self.route.source, None if everything else _SHOWN
         lines = [
             f"{self.route}: {counted(source.size, 'tag')} become {len(set(self.defaults.values())):,}, with "
             f"{self.mean_candidates:.2f} candidates each on average.",
@@ -162,7 +182,7 @@ class MappingTable:
             lines += ["", "Tags that merge:"]
         for default, tags in list(self.merges.items())[:most]:
             lines += [
-                f"  {target.spell(default)} ← {self._share(tags)}",
+                f"  {default} ← {self._share(tags)}",
                 f"    {listing(map(source.spell, tags), most=len(tags) if everything else 6)}",
             ]
         return "\n".join(lines) + "\n"

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from tagsetc.diagnostics import Span
 from tagsetc.model.reading import Tag
 from tagsetc.syntax.builder import written
+from tagsetc.syntax.mistakes import quoting_hint
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,13 @@ class Named:
     doc: str
     span: Span
     label: str
+
+    def glossed(self, code: str) -> str:
+        """`code` stands for this in a message. A single letter says little, so it gets its meaning after it."""
+        meaning = self.gloss or self.long_name or self.name
+        if len(code.strip("'\"")) > 1 or len(meaning) < 2:
+            return code
+        return f"{code} ({meaning})" if code.startswith("'") else f"{code} '{meaning}'"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +75,13 @@ def by_any_name(items: Iterable[N]) -> dict[str, N]:
     return {name: item for item in items for name in (item.name, item.long_name) if name}
 
 
+def slash_hint(attributes: Iterable[Attribute], text: str) -> str:
+    """The hint for an unknown value, if a partition has it with a slash and without quotes."""
+    name, slash, long_name = text.partition("/")
+    values = (attribute.values[name] for attribute in attributes if slash and name in attribute.values)
+    return quoting_hint(text) if any(value.long_name == long_name for value in values) else ""
+
+
 class Feature(NamedTuple):
     """`A = v | w` or `A ≠ v | w`. With `absent`, having no such attribute is one of the alternatives."""
 
@@ -76,15 +91,30 @@ class Feature(NamedTuple):
     absent: bool = False
 
     def __str__(self) -> str:
-        choices = [*map(written, self.values), *["-"] * self.absent]
-        return f"{written(self.attribute)} {'≠' if self.negated else '='} {' | '.join(choices)}"
+        return self.text(None)
+
+    def text(self, glosses: "Glosses") -> str:
+        choices = [named(glosses, self.attribute, value) for value in self.values] + ["-"] * self.absent
+        return f"{named(glosses, self.attribute)} {'≠' if self.negated else '='} {' | '.join(choices)}"
 
 
 Condition = tuple[Feature, ...]
 
 
-def formal(condition: Iterable[Feature]) -> str:
-    return f"<{', '.join(map(str, condition))}>"
+# The attributes to take glosses from, for a message; None for the text that a spec would have.
+Glosses = Mapping[str, Attribute] | None
+
+
+def named(glosses: Glosses, attribute: str, value: str | None = None) -> str:
+    """The name of an attribute, or of one of its values."""
+    name = written(attribute if value is None else value)
+    if glosses is None:
+        return name
+    return (glosses[attribute] if value is None else glosses[attribute].values[value]).glossed(name)
+
+
+def formal(condition: Iterable[Feature], glosses: Glosses = None) -> str:
+    return f"<{', '.join(feature.text(glosses) for feature in condition)}>"
 
 
 def as_condition(tag: Tag) -> Condition:

@@ -1,106 +1,148 @@
-"""Says what is wrong with a string that is not a legal tag, and which legal tags are nearest."""
+"""Says what is wrong with a text that is no legal tag, part by part, and what was probably meant."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice, pairwise
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import pairwise, product
 
 from tagsetc.model import reading
-from tagsetc.model.breaches import Breach, breaches
-from tagsetc.model.nearest import n_changes, nearest
+from tagsetc.model.additions import addition_lines, unknown_features
+from tagsetc.model.breaches import Breach, Diagnosis
+from tagsetc.model.composites import MOST_PARTS, is_ditto, outside_brackets
+from tagsetc.model.misspellings import SPACING, diagnose_spelling, likeliest_notation
 from tagsetc.model.notation import Notation
-from tagsetc.model.reading import Entry, Layout, Tag
-from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import character_name, did_you_mean, listing, similar
+from tagsetc.wording import character_name, listing, similar
 
-_MOST_READINGS = 24
-_MOST_VALUES = 40
-_SURE = ("spacing", "letter-case", "order", "notation", "unicode")
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """`repair` is set only where one legal tag is surely meant: the text differs from it in nothing but
-    order, spacing, letter case or notation. `features` is what the text was understood to say."""
-
-    breaches: tuple[Breach, ...]
-    suggestions: tuple[str, ...] = ()
-    repair: str | None = None
-    features: Tag = ()
-
-    @property
-    def message(self) -> str:
-        return "; ".join(breach.message for breach in self.breaches)
-
-
-class _Token(NamedTuple):
-    """A written value, the features that it may stand for, and what was wrong with how it was written."""
-
-    text: str
-    options: list[Entry]
-    flaw: Breach | None = None
-
-
-class _Reading(NamedTuple):
-    distance: int
-    n_misplaced: int
-    tag: Tag
-    flaws: list[Breach]
-    within: Tags
+_UNICODE = Breach("unicode", "its accents are stored as separate characters")
+# How corpora usually join tags, with the setting that says so.
+_USUAL_MARKS = {"+": "sequence", "|": "either", "-": "either"}
 
 
 def diagnose(tagset: Tagset, text: str, notation: Notation | None = None) -> Diagnosis:
     """Why `text` is not a tag in `notation`, by default the one that it most looks like."""
     tidy = " ".join(unicodedata.normalize("NFC", text).split())
-    notation = notation or _likeliest_notation(tagset, tidy)
+    notation = notation or likeliest_notation(tagset, tidy)
     if len(text) > reading.LONGEST_TAG or not tidy:
         return Diagnosis((Breach("unknown-value", "it is far too long" if tidy else "it is empty"),))
     if hidden := next((character for character in tidy if not character.isprintable()), None):
         return Diagnosis((Breach("unknown-value", f"it holds the invisible {character_name(hidden)}"),))
-    if respelt := _respelt(tagset, text, tidy, notation):
-        return respelt
-    if len(members := reading.members(tidy, notation.form)) > 1:
-        member = next(member for member in members if not notation.read(member))
-        inner = diagnose(tagset, member, notation)
-        return Diagnosis((Breach("illegal-member", f"it stands for {member} too"), *inner.breaches), inner.suggestions)
-    if notation.ids is not None:
-        return _diagnose_id(tidy, notation)
-    return _diagnose_spelling(tagset, tidy, notation)
-
-
-def _likeliest_notation(tagset: Tagset, text: str) -> Notation:
-    def fit(notation: Notation) -> tuple[int, bool]:
-        if notation.ids is not None:
-            return bool(similar(text, notation.by_id)), False
-        head, *rest = _pieces(tagset, text, notation)
-        known = [layout for layout in notation.legal_layouts if _tokens([head], layout, guess=False)[0].options]
-        n_known = [sum(bool(token.options) for token in _tokens(rest, layout, guess=False)) for layout in known]
-        return 2 * bool(known) + max(n_known, default=0), notation.form.opener in text
-
-    return max(tagset.corpus_notations, key=fit)
+    found = _respelt(tagset, text, tidy, notation) or _diagnose_ditto(tagset, tidy, notation)
+    return found or _diagnose_composite(tagset, tidy, notation) or _diagnose_part(tagset, tidy, notation)
 
 
 def _respelt(tagset: Tagset, text: str, tidy: str, notation: Notation) -> Diagnosis | None:
-    if notation.read_set(tidy):
-        flaw = _SPACING if tidy != unicodedata.normalize("NFC", text) else _UNICODE
+    if notation.judge(tidy):
+        flaw = SPACING if tidy != unicodedata.normalize("NFC", text) else _UNICODE
         return Diagnosis((flaw,), (tidy,), tidy)
-    # In a notation of positions or ids a slip can spell a tag of another notation, so that is no sure repair.
     for other in (other for other in tagset.notations.values() if other is not notation):
-        if (tag := other.read(tidy)) and not (other.form.filler and notation.form.filler):
-            flaw = Breach("notation", f"it is in the notation '{other.name}', not in '{notation.name}'")
-            return Diagnosis((flaw,), (notation.write(tag),), notation.write(tag), tag)
-        if tag:
+        if not (annotation := other.judge(tidy)) or not (own := notation.spell(annotation)):
+            continue
+        # Among positions a slip can spell a tag of another notation, so that is no sure repair.
+        if other.form.filler and notation.form.filler:
             flaw = Breach("notation", f"it is a tag in the notation '{other.name}', but not in '{notation.name}'")
-            return Diagnosis((flaw,), (notation.write(tag),), None, tag)
+            return Diagnosis((flaw,), (own,), None, annotation.simple)
+        flaw = Breach("notation", f"it is in the notation '{other.name}', not in '{notation.name}'")
+        return Diagnosis((flaw,), (own,), own, annotation.simple)
     return None
 
 
-_SPACING = Breach("spacing", "it has spaces that do not belong")
-_UNICODE = Breach("unicode", "its accents are stored as separate characters")
+def _diagnose_ditto(tagset: Tagset, text: str, notation: Notation) -> Diagnosis | None:
+    stem, digits = text[:-2], text[-2:]
+    if not notation.form.ditto or not digits.isdecimal() or len(stem) < 2:
+        return None
+    if notation.judge(stem):
+        why = "a unit has 2 to 9 words, and the second digit says which of those this is"
+        return Diagnosis((Breach("ditto", f"'{digits}' is no ditto number: {why}"),), (stem,))
+    if not is_ditto(digits):
+        return None
+    inner = diagnose(tagset, stem, notation)
+    return Diagnosis(
+        inner.breaches, tuple(one + digits for one in inner.suggestions), inner.repair and inner.repair + digits
+    )
+
+
+def _diagnose_composite(tagset: Tagset, text: str, notation: Notation) -> Diagnosis | None:
+    """Each part is judged, and repaired, by itself. The order of the parts is never repaired."""
+    alternatives, form = notation.reader.cut(text), notation.form
+    if alternatives == [[text]]:
+        return _unsplit(text, notation)
+    faults = {
+        part: diagnose(tagset, part, notation)
+        for parts in alternatives
+        for part in parts
+        if not notation.reader.members(part)
+    }
+
+    def with_parts(new: dict[str, str]) -> str:
+        return form.either.join(form.sequence.join(new.get(part, part) for part in parts) for parts in alternatives)
+
+    breaches = [
+        breach._replace(message=f"in {place}, {breach.message}")
+        for place, part in _placed(alternatives)
+        if part in faults
+        for breach in faults[part].breaches
+    ]
+    breaches += [breach for parts in alternatives for breach in _out_of_order(parts, notation)]
+    if not breaches:
+        return Diagnosis((Breach("unknown-value", "it stands for too many tags"),))
+    firsts = {part: fault.suggestions[0] for part, fault in faults.items() if fault.suggestions}
+    guesses = [with_parts(firsts | {part: one}) for part, fault in faults.items() for one in fault.suggestions]
+    repair = with_parts({part: fault.repair for part, fault in faults.items() if fault.repair})
+    suggestions = tuple(filter(notation.judge, dict.fromkeys(guesses)))[:3]
+    return Diagnosis(tuple(breaches), suggestions, repair if notation.judge(repair) else None)
+
+
+def _placed(alternatives: Sequence[Sequence[str]]) -> Iterator[tuple[str, str]]:
+    """Each part, with the words that say where it is."""
+    for number, parts in enumerate(alternatives, 1):
+        for position, part in enumerate(parts, 1):
+            places = [f"part {position}"] if len(parts) > 1 else []
+            places += [f"alternative {number}"] if len(alternatives) > 1 else []
+            yield ", ".join(filter(None, [" of ".join(places), part.strip()])), part
+
+
+def _out_of_order(parts: Sequence[str], notation: Notation) -> Iterator[Breach]:
+    members = notation.reader.members
+    for position, (one, other) in enumerate(pairwise(parts), 2):
+        for rule in notation.successions:
+            firsts, seconds = rule.bars
+            if any(first in firsts and second in seconds for first, second in product(members(one), members(other))):
+                message = f"part {position}, {other}, cannot follow {one}: it breaks {rule.name}: {rule.glossed}"
+                yield Breach("part-order", message, (rule,))
+
+
+def _unsplit(text: str, notation: Notation) -> Diagnosis | None:
+    """For a text that joins tags in a way that the notation does not know, or too many of them."""
+    form = notation.form
+    for mark, setting in _USUAL_MARKS.items():
+        if mark not in text or mark == form.filler or (not form.closer and mark in (form.separator, form.opener)):
+            continue
+        pieces = outside_brackets(text, mark, form)
+        if len(pieces) < 2 or not all(map(notation.reader.members, pieces)):
+            continue
+        if len(pieces) > MOST_PARTS:
+            return Diagnosis((Breach("unknown-value", f"it has more than the limit of {MOST_PARTS} parts"),))
+        if known := " or ".join(f"'{one}'" for one in (form.sequence, form.either) if one):
+            why = f"the spec joins tags with {known}"
+        else:
+            why = f'to allow that, give the spec\'s [notation] the setting {setting}: "{mark}"'
+        return Diagnosis((Breach("composite", f"it joins {listing(pieces)} with '{mark}' ({why})"),), (pieces[0],))
+    return None
+
+
+def _diagnose_part(tagset: Tagset, text: str, notation: Notation) -> Diagnosis:
+    if len(members := reading.members(text, notation.form)) > 1:
+        member = next(member for member in members if not notation.reader.tag(member))
+        inner = diagnose(tagset, member, notation)
+        return Diagnosis((Breach("illegal-member", f"it stands for {member} too"), *inner.breaches), inner.suggestions)
+    if notation.ids is not None:
+        return _diagnose_id(text, notation)
+    diagnosis = diagnose_spelling(tagset, text, notation)
+    if diagnosis.repair or not (lines := addition_lines(unknown_features(notation, [text]))):
+        return diagnosis
+    hint = Breach("own-feature", f"a spec that extends {tagset.name} can allow it with {listing(lines)}")
+    return replace(diagnosis, breaches=(*diagnosis.breaches, hint))
 
 
 def _diagnose_id(text: str, notation: Notation) -> Diagnosis:
@@ -108,150 +150,3 @@ def _diagnose_id(text: str, notation: Notation) -> Diagnosis:
     if len(near) == 1 and near[0].casefold() == text.casefold():
         return Diagnosis((Breach("letter-case", f"it is written '{near[0]}'"),), (near[0],), near[0])
     return Diagnosis((Breach("unknown-value", "the tagset lists no such tag"),), tuple(near))
-
-
-def _pieces(tagset: Tagset, text: str, notation: Notation) -> list[tuple[str, str]]:
-    """The (name, spelling) pairs in `text`, whichever of the tagset's punctuation it uses."""
-    form = notation.form
-    if form.filler:
-        return next(reading.splits(text, form)) or [("0", text[0])]
-    forms = [other.form for other in tagset.corpus_notations if not other.form.filler and other.ids is None]
-    marks = {mark for one in forms for mark in (one.opener, one.separator, one.closer, one.several) if mark}
-    cutter = "|".join(map(re.escape, sorted({" ", *marks}, key=len, reverse=True)))
-    head, *rest = [piece for piece in re.split(cutter, text) if piece] or [text]
-    pieces, name = [("", head)], ""
-    for piece in rest[:_MOST_VALUES]:
-        if form.equals and form.equals in piece:
-            name, _, piece = piece.partition(form.equals)
-        pieces.append((name, piece))
-    return pieces
-
-
-def _tokens(pieces: Sequence[tuple[str, str]], layout: Layout, *, guess: bool = True) -> list[_Token]:
-    tokens = []
-    for name, text in pieces:
-        options = [entry for entry in layout.spelt.get(text, ()) if name in ("", entry.name)]
-        tokens.append(_Token(text, options) if options or not guess else _misspelt(name, text, layout))
-    return tokens
-
-
-@lru_cache(maxsize=10_000)
-def _misspelt(name: str, text: str, layout: Layout) -> _Token:
-    pool = [entry for entries in layout.spelt.values() for entry in entries]
-    names = list(dict.fromkeys(entry.name for entry in pool))
-    if name and name not in names:
-        if name.isdigit():
-            return _Token(text, [], Breach("extra-attribute", f"position {int(name) + 1} has no attribute"))
-        meant = similar(name, names)
-        token = _tokens([(meant[0], text)], layout)[0] if meant else _Token(text, [])
-        if meant and meant[0].casefold() == name.casefold():
-            return token._replace(flaw=token.flaw or Breach("letter-case", f"'{name}' is written '{meant[0]}'"))
-        hint = f" ({did_you_mean(name, names)})" * bool(meant)
-        return token._replace(flaw=Breach("unknown-attribute", f"there is no attribute '{name}'{hint}"))
-    pool = [entry for entry in pool if name in ("", entry.name)]
-    spellings = dict.fromkeys(entry.spelling for entry in pool)
-    # In positions the case of a letter is meaningful: `n` and `N` are different codes.
-    meant = [] if name.isdigit() else similar(text, spellings)
-    options = [entry for entry in pool if entry.spelling in meant]
-    if len(meant) == 1 and meant[0].casefold() == text.casefold():
-        return _Token(text, options, Breach("letter-case", f"'{text}' is written '{meant[0]}'"))
-    owner = layout.features[pool[0].variable, pool[0].value][0] if name and pool else "any attribute"
-    owner += f", at position {int(name) + 1}" if name.isdigit() else ""
-    hint = f" ({did_you_mean(text, meant)})" * bool(meant)
-    return _Token(text, options, Breach("unknown-value", f"'{text}' is not a value of {owner}{hint}"))
-
-
-def _choices(tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()) -> Iterator[tuple[Entry | None, ...]]:
-    """Ways to give each token a feature, those that keep the order first. None is for a token left over."""
-    if len(chosen) == len(tokens):
-        yield chosen
-        return
-    taken = [entry for entry in chosen if entry]
-    free = [entry for entry in tokens[len(chosen)].options if all(entry.variable != old.variable for old in taken)]
-    free.sort(key=lambda entry: bool(taken) and entry.place < taken[-1].place)
-    for entry in free if free and len(free) == len(tokens[len(chosen)].options) else [*free, None]:
-        yield from _choices(tokens, (*chosen, entry))
-
-
-@lru_cache(maxsize=10_000)
-def _starts(tagset: Tagset, notation: Notation, piece: tuple[str, str]) -> list[tuple[Layout, _Token, Tags, Tag]]:
-    """Each head that a tag's first piece may be, with its layout, its tags, and their unwritten features."""
-    nothing, heads = tagset.space.nothing, dict(tagset.parts_of_speech)
-    for guess in (False, True):
-        starts = [
-            (layout, token._replace(options=[entry]), within, _unwritten(within.first(), layout))
-            for layout in notation.legal_layouts
-            for token in _tokens([piece], layout, guess=guess)
-            for entry in token.options
-            if (
-                within := notation.legal_tags(layout) & heads.get(layout.features[entry.variable, entry.value], nothing)
-            )
-        ]
-        if starts:
-            break
-    return starts
-
-
-def _unwritten(tag: Tag, layout: Layout) -> Tag:
-    return tuple(feature for feature in tag if not layout.entries[feature].spelling)
-
-
-def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notation) -> Iterator[_Reading]:
-    """Those that are no further from a legal tag than any before them."""
-    space = tagset.space
-    nearest_so_far = len(space.edges) + len(pieces)
-    for layout, head, within, silent in _starts(tagset, notation, pieces[0]):
-        tokens = [head, *_tokens(pieces[1:], layout)]
-        for choice in islice(_choices(tokens), _MOST_READINGS):
-            entries = [entry for entry in choice if entry]
-            written = [layout.features[entry.variable, entry.value] for entry in entries]
-            tag = space.in_order([*written, *(feature for feature in silent if feature[0] not in dict(written))])
-            n_left_over = len(choice) - len(entries)
-            if (n_changed := n_changes(within, tag, nearest_so_far - n_left_over)) is None:
-                continue
-            nearest_so_far = n_changed + n_left_over
-            flaws = [token.flaw for token in tokens if token.flaw]
-            for token, entry in zip(tokens, choice, strict=True):
-                if not entry and not token.flaw:
-                    name = layout.features[token.options[0].variable, token.options[0].value][0]
-                    flaws.append(Breach("extra-attribute", f"'{token.text}' is extra: a tag has one {name}"))
-            n_misplaced = sum(left.place > right.place for left, right in pairwise(entries))
-            yield _Reading(nearest_so_far, n_misplaced, tag, flaws, within)
-
-
-@lru_cache
-def _head_spellings(tagset: Tagset, notation: Notation) -> list[str]:
-    return list(dict.fromkeys(notation.head_spelling(tags) for _, tags in tagset.parts_of_speech))
-
-
-def _diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnosis:
-    pieces = _pieces(tagset, text, notation)
-    readings = sorted(_readings(tagset, pieces, notation), key=lambda found: found[:2])
-    if not readings:
-        heads = _head_spellings(tagset, notation)
-        message = f"'{pieces[0][1]}' is not a part of speech ({did_you_mean(pieces[0][1], heads)})"
-        return Diagnosis((Breach("unknown-value", message),))
-    best = readings[0]
-    flaws = list(best.flaws)
-    is_legal = best.tag in tagset.inventory
-    broken = [] if is_legal else breaches(tagset.space, tagset.rules, best.tag)
-    # A value that could not be read is probably the one that seems to be missing.
-    unread = any(flaw.code == "unknown-value" for flaw in flaws)
-    flaws += [breach for breach in broken if not (unread and breach.code == "missing-attribute")]
-    if best.n_misplaced and not unread:
-        entries = notation.layout(best.tag).entries
-        names = dict.fromkeys(feature[0] for feature in notation.ordered(best.tag) if entries[feature].spelling)
-        flaws.append(Breach("order", f"its values are in the wrong order: the order is {listing(names, most=30)}"))
-    if not flaws:
-        spaced = text.replace(" ", "") == notation.write(best.tag).replace(" ", "")
-        flaws.append(_SPACING if spaced else Breach("notation", f"it is not punctuated as '{notation.name}' asks"))
-    ties = dict.fromkeys(found.tag for found in readings if found.distance == best.distance)
-    blamed = [name for breach in broken for name in breach.about]
-    # An unfinished tag is more likely meant as a regular one than as an exception that happens to be short.
-    is_unfinished = all(breach.code == "missing-attribute" for breach in broken)
-    within = (is_unfinished and best.within & tagset.declared) or best.within
-    near = nearest(within, best.tag, blamed) if broken else []
-    legal = [tag for _, tag in near] or [tag for tag in ties if tag in tagset.inventory][:3]
-    suggestions = tuple(map(notation.write, legal))
-    is_sure = len(ties) == 1 and is_legal and all(flaw.code in _SURE for flaw in flaws)
-    return Diagnosis(tuple(flaws), suggestions, suggestions[0] if is_sure else None, best.tag)

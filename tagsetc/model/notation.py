@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import islice
+from functools import cached_property
 
 from tagsetc.model import reading
+from tagsetc.model.attributes import feature_values
+from tagsetc.model.composites import Annotation, Reader
 from tagsetc.model.reading import Form, Layout, Tag
+from tagsetc.model.rules import Succession
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 
@@ -25,6 +27,7 @@ class Notation:
     layouts: Sequence[tuple[Tags, Layout]]
     ids: Mapping[Tag, str] | None = None
     stated: bool = True
+    successions: Sequence[Succession] = ()
 
     @cached_property
     def by_id(self) -> dict[str, Tag]:
@@ -34,10 +37,25 @@ class Notation:
     def legal_layouts(self) -> list[Layout]:
         return [layout for _, layout in self.layouts if layout.legal]
 
+    @cached_property
+    def codes_by_position(self) -> list[set[str]]:
+        """In a notation of positions, what can stand at each."""
+        entries = [entry for layout in self.legal_layouts for entry in layout.entries.values()]
+        codes = [{self.form.filler} for _ in range(max((entry.place[0] for entry in entries), default=0) + 1)]
+        for entry in entries:
+            codes[entry.place[0]].add(entry.spelling)
+        return codes
+
     @property
     def spans_fields(self) -> bool:
         """Whether a space follows the head, so that a corpus may keep the two parts in two fields."""
         return self.ids is None and self.form.opener == " "
+
+    @property
+    def has_composites(self) -> bool:
+        """Whether a tag field may say more than one plain tag."""
+        form = self.form
+        return bool(form.sequence or form.either or form.alternatives or form.ditto)
 
     def layout(self, tag: Tag) -> Layout:
         if len(self.layouts) == 1:
@@ -62,24 +80,51 @@ class Notation:
         entries = self.layout(tag).entries
         return next((feature for feature in self.ordered(tag) if entries[feature].spelling), tag[0])
 
-    def head_spelling(self, tags: Tags) -> str:
-        """How the part of speech of a set of tags is written."""
-        tag = tags.first()
+    def head_spelling(self, tag: Tag) -> str:
         return self.layout(tag).entries[self.head(tag)].spelling
 
-    def read(self, text: str) -> Tag | None:
-        """The legal tag that is spelt exactly as `text`, if there is just one."""
-        if text in self.by_id:
-            return self.by_id[text]
-        found = list(islice(reading.read(text, self.form, self.legal_layouts, self.space.diagram.nodes), 2))
-        return found[0] if len(found) == 1 and found[0] not in (self.ids or ()) else None
+    @cached_property
+    def reader(self) -> Reader:
+        bars = [(first.node, second.node) for first, second in (rule.bars for rule in self.successions)]
+        return Reader(self.form, self.legal_layouts, self.space.diagram.nodes, self.by_id, bars)
 
     @cached_property
-    def read_set(self) -> Callable[[str], tuple[Tag, ...]]:
-        """The tags that a text stands for, if all are legal: one, unless it has alternatives."""
-        return lru_cache(maxsize=100_000)(self._read_set)
+    def judge(self) -> Callable[[str], Annotation]:
+        """What a token's tag field says; false if that is not legal."""
+        return self.reader.judge
 
-    def _read_set(self, text: str) -> tuple[Tag, ...]:
-        members = reading.members(text, self.form)
-        tags = tuple(tag for member in members if (tag := self.read(member)))
-        return tags if len(tags) == len(members) else ()
+    def heads(self, annotation: Annotation) -> str:
+        """The part of speech, with `+` between those of parts and `|` between those of alternatives."""
+        return _summary([list(map(self.head_spelling, parts)) for parts in annotation.alternatives])
+
+    def values(self, annotation: Annotation) -> dict[str, str]:
+        """Each attribute that is written after a head, with its values, joined as in `heads`."""
+        shown = {}
+        for tag in annotation.tags:
+            entries, head = self.layout(tag).entries, self.head(tag)
+            shown[tag] = feature_values(
+                tuple(one for one in self.ordered(tag) if one != head and entries[one].spelling)
+            )
+        return {
+            name: _summary([[",".join(shown[tag].get(name, ())) for tag in parts] for parts in annotation.alternatives])
+            for name in dict.fromkeys(name for own in shown.values() for name in own)
+        }
+
+    def spell(self, annotation: Annotation) -> str:
+        """How an annotation is written, or '' if this notation has no way to."""
+        form, alternatives = self.form, annotation.alternatives
+        if tag := annotation.simple:
+            return self.write(tag)
+        if (annotation.has_sequence and not form.sequence) or (annotation.ditto and not form.ditto):
+            return ""
+        texts = [list(map(self.write, parts)) for parts in alternatives]
+        if len(texts) < 2 or form.either:
+            return form.either.join(map(form.sequence.join, texts)) + annotation.ditto
+        if not form.alternatives:
+            return ""
+        text = form.sequence.join(reading.merged(own, form) for own in zip(*texts, strict=False)) + annotation.ditto
+        return text if set(self.judge(text).alternatives) == set(alternatives) else ""
+
+
+def _summary(alternatives: Sequence[Sequence[str]]) -> str:
+    return "|".join(dict.fromkeys(filter(None, ("+".join(filter(None, parts)) for parts in alternatives))))

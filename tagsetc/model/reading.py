@@ -1,6 +1,6 @@
 """Reads and writes the spelling of a tag, from plain data.
 
-This file needs only Python, because the validator of a tagset too large to list is made from its text.
+This file needs only Python, because `validator.py` is made from its text.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ LARGEST_SET = 10_000
 
 
 class Form(NamedTuple):
-    """The punctuation of a notation."""
+    """The punctuation of a notation. One with a `filler` has positions, and one without an `opener` only heads."""
 
     opener: str = "("
     separator: str = ","
@@ -28,6 +28,14 @@ class Form(NamedTuple):
     alternatives: str = ""
     filler: str = ""
     width: int = 0
+    sequence: str = ""
+    either: str = ""
+    ditto: bool = False
+    is_sorted: bool = False
+
+    def stands_for_itself(self, head: str) -> bool:
+        """Whether a head without values is written as it is among positions, as `...` and `-` are."""
+        return self.bare or len(head) > 1 or head == self.filler
 
 
 class Entry(NamedTuple):
@@ -56,6 +64,12 @@ class Layout:
                 self.unwritten[entry.variable].append(entry.value)
         # A head is cut off at the first opener, unless a spelling has punctuation of its own.
         self.longest_head = max((len(text) for text in self.spelt if not text.isalnum()), default=0)
+
+    def assignment(self, tag: Tag) -> list[int]:
+        values = [0] * len(self.unwritten)
+        for feature in tag:
+            values[self.entries[feature].variable] = self.entries[feature].value
+        return values
 
 
 def accepts(nodes: Nodes, node: int, assignment: Sequence[int]) -> bool:
@@ -93,6 +107,8 @@ def paths(nodes: Nodes, root: int, allowed: Sequence[Sequence[int]]) -> Iterator
 def write(tag: Tag, form: Form, layout: Layout) -> str:
     entries = sorted([entry for feature in tag if (entry := layout.entries[feature]).spelling])
     if form.filler:
+        if len(entries) == 1 and entries[0].place[0] == 0 and form.stands_for_itself(entries[0].spelling):
+            return entries[0].spelling
         codes = {entry.place[0]: entry.spelling for entry in entries}
         width = max(form.width, max(codes, default=0) + 1)
         return "".join([codes.get(position, form.filler) for position in range(width)])
@@ -113,9 +129,11 @@ def splits(text: str, form: Form, longest_head: int = LONGEST_TAG) -> Iterator[l
     """Each way to cut `text` into (name, spelling) pairs. The name is empty where none is written."""
     if form.filler:
         yield [(str(position), code) for position, code in enumerate(text) if code != form.filler]
+        if len(text) > 1 or text == form.filler:
+            yield [("0", text)]
         return
     yield [("", text)]
-    cut = text.find(form.opener, 1)
+    cut = text.find(form.opener, 1) if form.opener else -1
     while cut > 0 and text.endswith(form.closer):
         body = text[cut + len(form.opener) : len(text) - len(form.closer)]
         tokens = [("", text[:cut])]
@@ -172,7 +190,23 @@ def members(text: str, form: Form) -> list[str]:
     if not form.alternatives or form.alternatives not in text:
         return [text]
     head, opener, body = text.removesuffix(form.closer).partition(form.opener)
-    choices = [part.split(form.alternatives) for part in body.split(form.separator)]
+    choices = []
+    for part in body.split(form.separator):
+        name, equals, values = part.rpartition(form.equals) if form.equals else ("", "", part)
+        choices.append([name + equals + value for value in values.split(form.alternatives)])
     closer = form.closer if text.endswith(form.closer) else ""
     spelt = [head + opener + form.separator.join(row) + closer for row in islice(product(*choices), LARGEST_SET)]
     return spelt if len(set(spelt)) == len(spelt) < LARGEST_SET else [text]
+
+
+def merged(texts: Sequence[str], form: Form) -> str:
+    """The text with the values of all `texts` as alternatives. Its `members` may be more than those."""
+    if len(set(texts)) == 1:
+        return texts[0]
+    head, opener, _ = texts[0].partition(form.opener)
+    rows = [text.removesuffix(form.closer).partition(form.opener)[2].split(form.separator) for text in texts]
+    cells = []
+    for first, *others in map(dict.fromkeys, zip(*rows)):  # noqa: B905 (older Pythons run this too)
+        values = [other.rpartition(form.equals)[2] for other in others] if form.equals else others
+        cells.append(form.alternatives.join([first, *values]))
+    return head + opener + form.separator.join(cells) + form.closer

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from tagsetc.diagnostics import Span
-from tagsetc.model.attributes import Condition, formal
+from tagsetc.model.attributes import Condition, Glosses, formal, named
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Cells
-from tagsetc.syntax.builder import quote, written
+from tagsetc.syntax.builder import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +32,19 @@ class Rule:
             return f"[{self.kind}] at line {self.span.line}"
         return self.label if len(self.kind) == 1 else f"{self.kind} {self.label}"
 
-    @property
-    def right_side(self) -> str:
+    def right_side(self, glosses: Glosses) -> str:
         return ""
 
+    def text(self, glosses: Glosses) -> str:
+        return " ⇒ ".join(filter(None, [formal(self.condition, glosses), self.right_side(glosses)]))
+
     def __str__(self) -> str:
-        return formal(self.condition) + (f" ⇒ {self.right_side}" if self.right_side else "")
+        return self.text(None)
+
+    @property
+    def glossed(self) -> str:
+        """The statement as a message shows it."""
+        return self.text(self.applies.space.attributes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +52,8 @@ class Declaration(Rule):
     attributes: tuple[str, ...]
     optional: frozenset[str]
 
-    @property
-    def right_side(self) -> str:
-        return f"<{', '.join(written(name) + '?' * (name in self.optional) for name in self.attributes)}>"
+    def right_side(self, glosses: Glosses) -> str:
+        return f"<{', '.join(named(glosses, name) + '?' * (name in self.optional) for name in self.attributes)}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +70,34 @@ class Restriction(Constraint):
 
     values: tuple[str, ...]
 
-    @property
-    def right_side(self) -> str:
-        return f"{written(self.about[0])} = {', '.join(map(written, self.values))}"
+    def right_side(self, glosses: Glosses) -> str:
+        return (
+            f"{named(glosses, self.about[0])} = {', '.join(named(glosses, self.about[0], one) for one in self.values)}"
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Implication(Constraint):
     consequence: Condition
 
-    @property
-    def right_side(self) -> str:
-        return formal(self.consequence)
+    def right_side(self, glosses: Glosses) -> str:
+        return formal(self.consequence, glosses)
+
+
+@dataclass(frozen=True, eq=False)
+class Succession(Rule):
+    """Within a sequence, the part `after` or `before` one that meets the condition meets one of `neighbours`."""
+
+    neighbours: tuple[Condition, ...]
+    admits: Tags
+
+    @cached_property
+    def bars(self) -> tuple[Tags, Tags]:
+        """No tag in the second set may follow one in the first."""
+        return (self.applies, ~self.admits) if self.kind == "after" else (~self.admits, self.applies)
+
+    def right_side(self, glosses: Glosses) -> str:
+        return " | ".join(formal(condition, glosses) for condition in self.neighbours) or "-"
 
 
 class Entry(NamedTuple):
@@ -118,7 +140,7 @@ class Exceptions(Rule):
     reason: str
     families: tuple[Family, ...]
 
-    def __str__(self) -> str:
+    def text(self, glosses: Glosses) -> str:
         return self.reason
 
 
@@ -129,8 +151,7 @@ class ClosedClass(Rule):
     field: Literal["word", "lemma"]
     members: tuple[str, ...]
 
-    @property
-    def right_side(self) -> str:
+    def right_side(self, glosses: Glosses) -> str:
         return ", ".join(map(quote, self.members))
 
     @cached_property

@@ -17,18 +17,28 @@ Cells = Mapping[str, Collection[str | None]]
 
 class Space:
     """An attribute is one variable, whose value 0 means that a tag lacks it. An attribute that takes
-    several values at once is one yes-or-no variable for each value."""
+    several values at once is one yes-or-no variable for each value.
 
-    def __init__(self, attributes: Iterable[Attribute]) -> None:
+    The variables are in the order of the attributes, except that the variable of a feature in `beside` follows that of
+    the feature which it names. That changes only how large a diagram gets.
+    """
+
+    def __init__(
+        self, attributes: Iterable[Attribute], beside: Mapping[tuple[str, str], tuple[str, str]] | None = None
+    ) -> None:
         self.attributes = {attribute.name: attribute for attribute in attributes}
         self.attribute_names = by_any_name(self.attributes.values())
         self.root = next(iter(self.attributes.values()))
         self.edges: list[list[Tag]] = []
-        self.variables: dict[str, range] = {}
         for name, attribute in self.attributes.items():
-            first, features = len(self.edges), [((name, value),) for value in attribute.values]
+            features = [((name, value),) for value in attribute.values]
             self.edges += [[(), one] for one in features] if attribute.several else [[(), *features]]
-            self.variables[name] = range(first, len(self.edges))
+        if moved := beside:
+            places = {edges[1][0]: at for at, edges in enumerate(self.edges)}
+            self.edges.sort(key=lambda edges: (places[moved.get(edges[1][0], edges[1][0])], edges[1][0] in moved))
+        self.variables: dict[str, list[int]] = {name: [] for name in self.attributes}
+        for variable, edges in enumerate(self.edges):
+            self.variables[edges[1][0][0]].append(variable)
         self.codes = {
             edge[0]: (variable, value)
             for variable, edges in enumerate(self.edges)

@@ -9,6 +9,9 @@ from tagsetc import limits
 from tagsetc.diagnostics import Source
 from tagsetc.errors import InputError, LimitError, TagsetcError
 from tagsetc.model.attributes import Attribute, feature_string
+from tagsetc.model.composites import Annotation
+from tagsetc.model.diagram import step_budget
+from tagsetc.model.names import resolve_query
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, Entry, Rule, fold
@@ -56,6 +59,11 @@ class Tagset:
         having = self.space.one_of(attribute, values) if values else self.space.has(attribute)
         return (self.inventory & having).size
 
+    @step_budget()
+    def where(self, condition: str) -> Tags:
+        """The legal tags that meet a condition such as `POS = N, GETAL != ev`."""
+        return self.inventory & resolve_query(self.space, condition)
+
     def statement_of(self, feature: tuple[str, str]) -> str:
         """What messages call the partition that introduces a feature."""
         value = self.attributes[feature[0]].values[feature[1]]
@@ -90,12 +98,11 @@ class Tagset:
 
     def part_of_speech(self, tag: Tag) -> str:
         """The head of `tag`, as the main notation spells it."""
-        notation = self.notation()
-        return notation.layout(tag).entries[notation.head(tag)].spelling
+        return self.notation().head_spelling(tag)
 
     def find(self, text: str) -> Tag | None:
         """The legal tag that is spelt as `text` in any notation, or that has it as its id."""
-        return next(filter(None, (notation.read(text) for notation in self.notations.values())), None)
+        return next(filter(None, (notation.reader.tag(text) for notation in self.notations.values())), None)
 
     def parse(self, text: str) -> Tag:
         """Like `find`, but a tag that is not legal is an error."""
@@ -103,8 +110,16 @@ class Tagset:
             return tag
         raise InputError(f"'{text}' is not a tag of {self.name}")
 
+    def judge(self, text: str) -> Annotation:
+        """What `text` says as a token's tag, in any notation: a tag, a sequence or alternatives. False if illegal."""
+        return next(filter(None, (notation.judge(text) for notation in self.notations.values())), Annotation())
+
+    @property
+    def has_sequences(self) -> bool:
+        return any(notation.form.sequence for notation in self.notations.values())
+
     def __contains__(self, text: str) -> bool:
-        return any(notation.read_set(text) for notation in self.corpus_notations)
+        return any(notation.judge(text) for notation in self.corpus_notations)
 
     def entry(self, tag: Tag) -> Entry:
         return self.entries.get(tag, Entry())

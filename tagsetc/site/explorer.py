@@ -1,6 +1,7 @@
 """The data that the tag explorer reads: the compiled set, how features are spelt, and the listed tags."""
 
 import json
+from itertools import chain
 
 from tagsetc.emit.exports import description
 from tagsetc.inquiry.sentences import plain_name
@@ -12,9 +13,8 @@ _MOST_WORDS = 50_000
 def explorer_script(manual: Manual) -> str:
     """A script rather than JSON, because a page that is opened from disk may not fetch a file."""
     tagset, space, notation = manual.tagset, manual.tagset.space, manual.tagset.notation()
-    numbers, nodes = space.diagram.extract(
-        [tagset.inventory.node, *(layout.legal for layout in notation.legal_layouts)]
-    )
+    legal = [tagset.inventory.node, *(layout.legal for layout in notation.legal_layouts)]
+    numbers, nodes = space.diagram.extract([*legal, *chain(*notation.reader.bars)])
     indices = {tag: index for index, tag in enumerate(manual.spellings)}
     words: dict[str, dict[int, int]] = {
         word: dict.fromkeys((indices[tag] for tag in tags if tag in indices), 0)
@@ -38,6 +38,7 @@ def explorer_script(manual: Manual) -> str:
         ],
         "form": notation.form._asdict(),
         "layouts": [[numbers[layout.legal], sorted(layout.entries.values())] for layout in notation.legal_layouts],
+        "bars": [[rule.name, *(numbers[tags.node] for tags in rule.bars)] for rule in notation.successions],
         "tags": [
             [
                 list(dict.fromkeys(other.write(tag) for other in tagset.notations.values())),

@@ -57,6 +57,10 @@ def fragment(text: str) -> str:
     return "#" + quote(anchor(text), safe="(),:=")
 
 
+def explorer_url(text: str) -> str:
+    return "explorer.html#q=" + quote(text, safe="")
+
+
 @dataclass(frozen=True)
 class Manual:
     tagset: Tagset
@@ -84,7 +88,7 @@ class Manual:
         members: dict[tuple[str, str], list[Tag]] = {}
         for tag, head in self.heads.items():
             members.setdefault(head, []).append(tag)
-        spellings = [notation.head_spelling(tags) for _, tags in tagset.parts_of_speech]
+        spellings = [notation.head_spelling(tags.first()) for _, tags in tagset.parts_of_speech]
         return {
             head: Part(
                 head,
@@ -114,7 +118,7 @@ class Manual:
 
     def tag_url(self, tag: Tag) -> str:
         if tag not in self.spellings:
-            return "explorer.html#q=" + quote(self.tagset.spell(tag), safe="")
+            return explorer_url(self.tagset.spell(tag))
         return f"tags-{self.parts[self.heads[tag]].slug}.html{fragment(self.spellings[tag])}"
 
     def attribute_url(self, name: str, value: str = "") -> str:

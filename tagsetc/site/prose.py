@@ -16,7 +16,7 @@ from markupsafe import Markup
 from tagsetc.diagnostics import Diagnostic, Source, Span
 from tagsetc.errors import SpecError, TagsetcError
 from tagsetc.model.diagnosis import diagnose
-from tagsetc.site.manual import Manual, slugs
+from tagsetc.site.manual import Manual, explorer_url, slugs
 from tagsetc.syntax.lines import read_source
 from tagsetc.wording import did_you_mean, listing
 
@@ -50,7 +50,9 @@ class Prose:
         return urls | {rule.label: manual.rule_url(rule) for rule in manual.tagset.rules if rule.label}
 
     def _url(self, text: str) -> str | None:
-        return self.manual.tag_url(tag) if (tag := self.manual.tagset.find(text)) else self._urls.get(text)
+        if not (annotation := self.manual.tagset.judge(text)):
+            return self._urls.get(text)
+        return self.manual.tag_url(annotation.simple) if annotation.simple else explorer_url(text)
 
     def _rendered(self, tokens: Sequence[Token], shown: Sequence[str] = ()) -> Markup:
         for token in (child for block in tokens for child in block.children or ()):
@@ -95,7 +97,7 @@ class Prose:
             for text in (child.content for child in token.children or () if child.type == "code_inline"):
                 start = found + 1 if (found := source.text.find(f"`{text}", at)) >= 0 else at
                 at = start
-                if not self._url(text) and text not in self.manual.tagset and self._looks_like_tag(text):
+                if not self._url(text) and self._looks_like_tag(text):
                     diagnosis = diagnose(self.manual.tagset, text)
                     hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}; " * bool(diagnosis.suggestions)
                     hint += "to show a wrong tag on purpose, put * before it"
@@ -110,7 +112,7 @@ class Prose:
         """Whether `text` starts as a tag does, and has more than its part of speech."""
         tagset = self.manual.tagset
         for notation in tagset.corpus_notations:
-            if notation.ids is not None:
+            if notation.ids is not None or not notation.form.opener:
                 looks = text.isupper() and bool(diagnose(tagset, text, notation).suggestions)
             elif notation.form.filler:
                 looks = (

@@ -21,13 +21,15 @@ _REACH = 12
 
 @dataclass(frozen=True)
 class Usage:
-    """`words` counts the (lower-case) words of each tag, and `tags` the tags of each word."""
+    """`words` counts the (lower-case) words of each tag, and `tags` the tags of each word. A word of
+    several parts counts for each of them, and stands in `sequences` under its tag."""
 
     n_tokens: int = 0
     n_illegal: int = 0
     counts: Counter[Tag] = field(default_factory=Counter)
     words: dict[Tag, Counter[str]] = field(default_factory=dict)
     tags: dict[str, Counter[Tag]] = field(default_factory=dict)
+    sequences: dict[str, Counter[str]] = field(default_factory=dict)
     text: Sentences | None = None
     rows: dict[tuple[Tag, str], int] = field(default_factory=dict)
     spellings: dict[tuple[Tag, str], str] = field(default_factory=dict)
@@ -43,6 +45,9 @@ class Usage:
         """The typical words as they are written, so that a name has its capital."""
         return [self.spellings[tag, word] for word in self.typical(tag, most)]
 
+    def commonest_sequences(self, most: int) -> list[tuple[str, Counter[str]]]:
+        return sorted(self.sequences.items(), key=lambda item: -item[1].total())[:most]
+
     def ambiguous(self, most: int) -> list[str]:
         """The words, numbers aside, that most often have another tag than their commonest."""
         several = {word: tags for word, tags in self.tags.items() if len(tags) > 1 and not word.isdigit()}
@@ -54,7 +59,7 @@ def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions |
     if not (paths := list(paths)):
         return Usage()
     text = read_sentences(paths, tagset, options)
-    pairs = paired(text.tags.map(tagset.notation(text.roles.notation or None).read_set), text.words.map(str.lower))
+    pairs = paired(text.tags.map(tagset.notation(text.roles.notation or None).judge), text.words.map(str.lower))
     # The example of a word is the sentence nearest to a length that is easy to read.
     order = np.argsort(abs(np.diff(text.bounds) - _IDEAL_LENGTH)[text.sentence_numbers], kind="stable")
     _, firsts, counts = np.unique(pairs.codes[order], return_index=True, return_counts=True)
@@ -64,8 +69,13 @@ def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions |
     usage = Usage(n_legal, len(text) - n_legal, text=text)
     lowered = {pair for pair in paired(text.tags, text.words).values if pair[1].islower()}
     for row, count in zip(order[firsts].tolist(), counts.tolist(), strict=True):
-        tags, word = pairs[row]
-        for tag in tags:
+        annotation, word = pairs[row]
+        if annotation.has_sequence:
+            # The word is no example of any of its parts.
+            usage.counts.update(dict.fromkeys(annotation.tags, count))
+            usage.sequences.setdefault(text.tags[row], Counter())[word] += count
+            continue
+        for tag in annotation.tags:
             usage.counts[tag] += count
             usage.words.setdefault(tag, Counter())[word] += count
             usage.tags.setdefault(word, Counter())[tag] += count

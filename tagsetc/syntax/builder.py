@@ -64,6 +64,17 @@ class _Builder(Transformer[Token, Any]):
         label, condition, term, sign, values = parts
         return _label(label), nodes.Partition(condition, term, sign == "+=", values)
 
+    def addition(self, parts: list[Any]) -> _Labelled:
+        label, term, _, values = parts
+        return _label(label), nodes.Partition(None, term, adds=True, values=values)
+
+    def succession(self, parts: list[Any]) -> _Labelled:
+        label, condition, *neighbours = parts
+        return _label(label), nodes.Succession(condition, () if neighbours == ["-"] else tuple(neighbours))
+
+    def part(self, parts: list[Any]) -> _Labelled:
+        return _label(parts[0]), nodes.PartChoice(tuple(parts[1:-1]), parts[-1])
+
     def declaration(self, parts: list[Any]) -> _Labelled:
         return _label(parts[0]), nodes.Declaration(parts[1], tuple(parts[2:]))
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from pygments.lexer import RegexLexer, bygroups
 from pygments.token import Comment, Keyword, Name, Operator, Punctuation, String, Text, Whitespace
 
-_NAME = r"""[^\s#"'<>⟨⟩=≠!⇒,|()\[\].:/?*+]+"""
+_NAME = r"""[^\s#"'<>⟨⟩=≠!⇒,|()\[\].:/?*+]+(?:\[[a-z0-9]+\])?"""
 
 
 class TagsetLexer(RegexLexer):

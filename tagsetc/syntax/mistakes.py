@@ -18,6 +18,9 @@ EXAMPLES = {
     "extends": "[extends] cgn",
     "remove": "[remove] I01, I02",
     "several": "[several] Gender, Case",
+    "feature": "[feature] Number[psor] = Sing, Plur",
+    "after": "[after] <POS = preposition> ⇒ <POS = article> | <POS = noun>",
+    "before": "[before] <POS = ending> ⇒ <POS = verb>",
     "words": '[words] <POS = article> ⇒ "a", "an", "the"',
     "lemmas": '[lemmas] <POS = article> ⇒ "a", "the"',
     "table": "[table articles] <POS = article>",
@@ -26,8 +29,10 @@ EXAMPLES = {
     "order": "[order] <POS = noun> ⇒ <NUMBER, CASE>",
     "spelling": "[spelling] NUMBER = singular: sg, plural: pl",
     "keep": "[keep] NUMBER, CASE",
+    "part": "[part] <POS = verb>, first",
     "mapping": "[mapping] cgn ⇒ ud-nl",
 }
+MAPPING_KINDS = ("mapping", "M", "keep", "part")
 _PART_EXAMPLES = {
     "heading": "the features that rows share are written as in 'personal: TYPE = personal, CASE = oblique'",
     "row": "a row has one cell for each column: a value, alternatives such as a|b, '-' or '*'",
@@ -74,6 +79,10 @@ def syntax_error(error: UnexpectedInput, span: Span, start: str, accepted: Colle
     return Diagnostic("syntax", message, found, _token_hint(error.token.type, found, accepted) or usual)
 
 
+def quoting_hint(name: str) -> str:
+    return f'a slash starts a long name; if {name} is one value, quote it in the spec: "{name}"'
+
+
 def label_kind(span: Span) -> str:
     """The kind of statement that `span` starts like, or '' if it has no label."""
     match = _LABEL.match(span.text)
@@ -87,6 +96,11 @@ def _at_end(error: UnexpectedInput) -> bool:
 
 def _token_hint(kind: str, found: Span, accepted: Collection[str]) -> str:
     before = found.source.text[max(0, found.start - 200) : found.start]
+    if found.text == "/":
+        after = found.source.text[found.start : found.start + 200]
+        return quoting_hint(re.findall(r"[\w/-]*$", before)[0] + re.findall(r"^[\w/-]*", after)[0])
+    if kind == "NAME" and re.search(r"\w \(\w+ $", before):
+        return "brackets hold finer values, with commas between them; a gloss goes in single quotes: N 'common noun'"
     if kind.endswith("_LABEL"):
         return _CHARACTER_HINTS["["]
     if "_ARROW" in accepted and kind in ("ABSENT", "EQUALS"):

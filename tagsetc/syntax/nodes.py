@@ -89,6 +89,16 @@ class Implication(NamedTuple):
     consequence: Condition
 
 
+class Succession(NamedTuple):
+    condition: Condition
+    neighbours: tuple[Condition, ...]
+
+
+class PartChoice(NamedTuple):
+    conditions: tuple[Condition, ...]
+    end: Name
+
+
 class TagAssertion(NamedTuple):
     features: Condition
     spelling: Name | None
@@ -126,7 +136,19 @@ class Spelling(NamedTuple):
     spellings: tuple[tuple[Name, Name], ...]
 
 
-Body = Partition | Declaration | Implication | TagAssertion | Table | Listing | Notation | Order | Spelling
+Body = (
+    Partition
+    | Declaration
+    | Implication
+    | Succession
+    | PartChoice
+    | TagAssertion
+    | Table
+    | Listing
+    | Notation
+    | Order
+    | Spelling
+)
 
 
 class Statement(NamedTuple):

@@ -181,7 +181,7 @@ def _unless(own: Column[str], predicted: Column[str]) -> Column[str]:
 
 def _given(model: Model, sentences: Sentences, notation: str) -> Indices:
     tagset = model.tagset
-    for row in sentences.tags.where(lambda text: text and not tagset.notation(notation).read_set(text))[:1].tolist():
+    for row in sentences.tags.where(lambda text: text and not tagset.notation(notation).judge(text))[:1].tolist():
         raise InputError(
             f"{sentences.place(row)}: {sentences.tags[row]} is not a tag of {tagset.name}, so it cannot be kept; "
             "'tagsetc validate' says why"

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices, paired
 from tagsetc.inquiry.effects import neighbours
+from tagsetc.model.composites import Annotation, annotation_of
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, fold
 from tagsetc.model.tagset import Tagset
@@ -75,16 +76,18 @@ def labels_of(
 ) -> Labels:
     """`tags` has only values that occur. With `with_unseen`, legal tags that the sample lacks are added: the spec's
     examples, a mapping's `candidates`, and the tags that are one feature away from most of the sample's."""
-    parsed = {name: tagset.parse(name) for name in tags.values}
+    judged = {name: tagset.judge(name) for name in tags.values}
     if with_unseen:
-        parsed |= {tagset.spell(tag): tag for tag in _nearby(tagset, list(parsed.values()))}
-    n_usual = len(parsed)
+        seen = list(dict.fromkeys(tag for annotation in judged.values() for tag in annotation.tags))
+        judged |= {tagset.spell(tag): annotation_of(tag) for tag in _nearby(tagset, seen)}
+    n_usual = len(judged)
     shown = [tag for own in tagset.example_tags.values() for tag in own] if with_unseen else []
-    parsed |= {tagset.spell(tag): tag for tag in (*shown, *map(tagset.parse, candidates))}
+    judged |= {tagset.spell(tag): annotation_of(tag) for tag in (*shown, *map(tagset.parse, candidates))}
+    parsed = {name: annotation.simple for name, annotation in judged.items()}
     rules = tagset.of_kind(ClosedClass)
-    is_closed = np.array([[tag in rule.applies for tag in parsed.values()] for rule in rules], bool).reshape(
-        len(rules), len(parsed)
-    )
+    is_closed = np.array(
+        [[_is_closed(rule, annotation) for annotation in judged.values()] for rule in rules], bool
+    ).reshape(len(rules), len(parsed))
     members = [
         _members(rule, closed, text, tags, tagset, list(parsed.values()))
         for rule, closed in zip(rules, is_closed, strict=True)
@@ -100,6 +103,10 @@ def labels_of(
     keys = Spellings([variant for word in words for variant in (word, word.replace("'", "’"))]).keys
     keys, firsts = np.unique(keys, return_index=True)
     return Labels(list(parsed), n_usual, Table(keys), firsts // 2 + 1, rows)
+
+
+def _is_closed(rule: ClosedClass, annotation: Annotation) -> bool:
+    return all(len(parts) == 1 and parts[0] in rule.applies for parts in annotation.alternatives)
 
 
 def _nearby(tagset: Tagset, seen: Sequence[Tag]) -> list[Tag]:

@@ -13,13 +13,15 @@ from tagsetc.compiler.driver import compile_stored
 from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.sentences import from_words
 from tagsetc.diagnostics import Source
-from tagsetc.errors import TagsetcError
+from tagsetc.errors import InputError, TagsetcError
+from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
 from tagsetc.tagging.calibration import calibrated
 from tagsetc.tagging.combiners import Combination
 from tagsetc.tagging.hashing import Floats, Table
 from tagsetc.tagging.labels import Labels
+from tagsetc.tagging.lemmas.fused import FusedLemmatiser
 from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
 from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import split_spec
@@ -63,13 +65,11 @@ class Model:
     labels: Labels
     panel: Panel
     decider: Stacker | Combination
-    lemmatiser: Lemmatiser | None
+    lemmatiser: Lemmatiser | FusedLemmatiser | None
 
     def is_sound(self) -> bool:
         n_labels = len(self.labels.names)
-        return self.decider.n_labels == n_labels and (
-            self.lemmatiser is None or self.lemmatiser.contexts.shape == (n_labels, 2)
-        )
+        return self.decider.n_labels == n_labels and (self.lemmatiser is None or self.lemmatiser.n_labels == n_labels)
 
     @cached_property
     def tagset(self) -> Tagset:
@@ -79,9 +79,16 @@ class Model:
         """Each label in a notation. All are legal: one that is not means that the file was tampered with."""
         if notation not in self._spellings:
             self._spellings[notation] = [
-                self.tagset.spell(self.tagset.parse(name), notation) for name in self.labels.names
+                self._spelt(name, self.tagset.notation(notation)) for name in self.labels.names
             ]
         return self._spellings[notation]
+
+    def _spelt(self, name: str, notation: Notation) -> str:
+        if not (annotation := self.tagset.judge(name)):
+            raise InputError(f"'{name}' is not a tag of {self.tagset.name}")
+        if text := name if notation.judge(name) == annotation else notation.spell(annotation):
+            return text
+        raise TagsetcError(f"the model gives tags such as {name}, which the notation '{notation.name}' cannot write")
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Indices, intern
-from tagsetc.model.reading import Tag
+from tagsetc.model.composites import Annotation
 from tagsetc.model.tagset import Tagset
 from tagsetc.tagging.hashing import Floats
 
@@ -18,7 +18,9 @@ from tagsetc.tagging.hashing import Floats
 Analysis = tuple[str, Sequence[tuple[str, str]]]
 
 _AGREEING_ATTRIBUTES = 4
-_PART = re.compile(r"[^\s(),|;:]+")
+# What a composite label has besides features. No attribute can have a line break in its name.
+_LAST, _LENGTH, _PART, _DITTO = "\nlast", "\nlength", "\npart", "\nditto"
+_PIECE = re.compile(r"[^\s(),|;:]+")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def flat_structure(n_labels: int) -> Structure:
 
 def parts_of(label: str) -> list[str]:
     """The pieces of a tag of some other tagset, whose spec is unknown."""
-    return _PART.findall(label) or [label]
+    return _PIECE.findall(label) or [label]
 
 
 def guessed_analysis(label: str) -> Analysis:
@@ -62,9 +64,17 @@ def guessed_analysis(label: str) -> Analysis:
     return head, [(part, part) for part in rest]
 
 
-def analysis(tagset: Tagset, tag: Tag) -> Analysis:
-    head = tagset.notation().head(tag)
-    return head[1], [feature for feature in tag if feature[0] not in (head[0], tagset.space.root.name)]
+def analysis(tagset: Tagset, annotation: Annotation) -> Analysis:
+    """A composite label has the head of its first part, and the features of all its parts."""
+    heads = {tag: tagset.notation().head(tag) for tag in annotation.tags}
+    parts, root = annotation.alternatives[0], tagset.space.root.name
+    features = [feature for tag, head in heads.items() for feature in tag if feature[0] not in (head[0], root)]
+    if tagset.has_sequences:
+        features += [(_LAST, heads[parts[-1]][1]), (_LENGTH, str(len(parts)))]
+        features += [(_PART, head[1]) for head in heads.values()]
+    if annotation.ditto:
+        features.append((_DITTO, annotation.ditto))
+    return heads[parts[0]][1], features
 
 
 def structure_of(analyses: Sequence[Analysis], frequencies: Sequence[int]) -> Structure:

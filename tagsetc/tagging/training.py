@@ -1,6 +1,5 @@
 """Trains a model on a validated sample."""
 
-import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +8,7 @@ import numpy as np
 
 from tagsetc import progress
 from tagsetc.compiler.driver import load
-from tagsetc.corpus.columns import Column
+from tagsetc.corpus.columns import Column, paired
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated, read_sentences, respelt
 from tagsetc.errors import InputError, TagsetcError
@@ -20,7 +19,7 @@ from tagsetc.tagging.combiners import TAGGERS, Combination
 from tagsetc.tagging.evidence import MEMBER, Evidence, Vectors, categorical
 from tagsetc.tagging.hashing import Table
 from tagsetc.tagging.labels import Labels, labels_of
-from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
+from tagsetc.tagging.lemmas.fused import train_lemmatiser
 from tagsetc.tagging.model import Model, stored_spec
 from tagsetc.tagging.sources.requests import Resources, Sources, assemble
 from tagsetc.tagging.stacker import Stacker
@@ -28,7 +27,7 @@ from tagsetc.tagging.structure import analysis
 from tagsetc.tagging.taggers.memory import Weighting
 from tagsetc.tagging.text import Text
 from tagsetc.tagging.untokenised import read_text
-from tagsetc.validation.checks import is_closed
+from tagsetc.validation.checks import is_outside_class
 from tagsetc.validation.findings import Report
 from tagsetc.validation.run import validate
 from tagsetc.wording import did_you_mean
@@ -96,17 +95,10 @@ def read_sample(
         raise SampleError(report)
     sample = read_sentences(paths, tagset, options, columns)
     notation = tagset.notation(sample.roles.notation)
-    if not skip_illegal and len(several := sample.tags.where(lambda text: len(notation.read_set(text)) > 1)):
-        raise InputError(
-            f"{sample.place(int(several[0]))}: {sample.tags[several[0]]} stands for several tags; "
-            "choose one, or use --skip-illegal"
-        )
-    is_usable = sample.tags.array(lambda text: len(notation.read_set(text)) == 1, bool)
+    is_usable = sample.tags.array(lambda text: bool(notation.judge(text)), bool)
     for rule in tagset.of_kind(ClosedClass):
-        own = sample.words if rule.field == "word" else sample.lemmas
-        is_usable &= ~sample.tags.array(partial(is_closed, rule, notation), bool) | (
-            own.array(rule.admits, bool) | own.array(operator.not_, bool)
-        )
+        pairs = paired(sample.tags, sample.words if rule.field == "word" else sample.lemmas)
+        is_usable &= ~pairs.array(partial(is_outside_class, rule, notation), bool)
     if not is_usable.any():
         raise InputError("the sample has no token with a legal tag")
     kept = sample.take(np.flatnonzero(is_usable))
@@ -158,9 +150,9 @@ def train(
         model = _distilled(model, sample, read_text(distil, tagset, known, sources.column_names), method)
     if any(sample.lemmas.counts()):
         progress.report("Training the lemmatiser")
-        classes = [(tagset.part_of_speech(tagset.parse(name)), name) for name in model.labels.names]
-        own = sample.tags.array(model.labels.numbers.__getitem__)
-        model = replace(model, lemmatiser=Lemmatiser.train(text, own, sample.lemmas, classes, resources.lexicons))
+        model = replace(
+            model, lemmatiser=train_lemmatiser(tagset, sample, text, model.labels.names, resources.lexicons)
+        )
     return model
 
 
@@ -182,7 +174,7 @@ def fit(
         if name
     ]
     labels = labels_of(tagset, text, tags, with_unseen=True, candidates=list(dict.fromkeys(mapped)))
-    analyses = [analysis(tagset, tagset.parse(name)) for name in labels.names]
+    analyses = [analysis(tagset, tagset.judge(name)) for name in labels.names]
     return labels, Stacker.train(text, tags, labels, analyses, evidence, method.seed)
 
 

@@ -15,6 +15,7 @@ from tagsetc.corpus.reading.layers import Layer
 from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.writing.repeats import repeat_keys
 from tagsetc.model.attributes import feature_values
+from tagsetc.model.composites import lemmas_of_parts
 from tagsetc.model.notation import Notation
 from tagsetc.model.rules import ClosedClass
 from tagsetc.model.tagset import Tagset
@@ -80,7 +81,7 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         tally.note(Finding("malformed-line", message=reason), [Place(batch.file, line, text=text[:_SHOWN_LENGTH])])
     tags = plan.layer.read(batch)
     counts = tags.counts()
-    is_misfit = plan.misfit and sum(n for text, n in counts.items() if notation.read_set(text)) * 2 < len(batch)
+    is_misfit = plan.misfit and sum(n for text, n in counts.items() if notation.judge(text)) * 2 < len(batch)
     if checks.fix:
         rows, repairs = sure_repairs(checks.tagset, plan.layer, tags)
         if is_misfit or not plan.may_repair:
@@ -89,7 +90,7 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         tally.repaired = repaired(batch, plan.layer, rows, repairs, keeps_content=checks.write)
         tags = overlaid(tags, rows, repairs)
         counts = tags.counts()
-    legal = set(filter(notation.read_set, counts))
+    legal = set(filter(notation.judge, counts))
     tally.tags = {notation.name: legal}
     if plan.misfit and is_misfit:
         finding = Finding("wrong-spec", message=plan.misfit.message(), suggestions=plan.misfit.better_specs)
@@ -108,7 +109,7 @@ def _rejected(text: str, plan: Plan) -> Finding:
 
 def _illegal(batch: Batch, tags: Column[str], plan: Plan) -> Found:
     notation = plan.notation
-    findings = Column([None if notation.read_set(text) else _rejected(text, plan) for text in tags.values], tags.codes)
+    findings = Column([None if notation.judge(text) else _rejected(text, plan) for text in tags.values], tags.codes)
     rows = findings.where(bool)
     if batch.is_virtual is not None:
         rows = rows[~(batch.is_virtual[rows] & tags.take(rows).array(UNTAGGED.__contains__, bool))]
@@ -116,24 +117,39 @@ def _illegal(batch: Batch, tags: Column[str], plan: Plan) -> Found:
 
 
 @lru_cache(maxsize=100_000)
-def is_closed(rule: ClosedClass, notation: Notation, text: str) -> bool:
-    """Whether `rule` limits the words of the tag `text`."""
-    tags = notation.read_set(text)
-    return bool(tags) and all(tag in rule.applies for tag in tags)
+def _is_closed(rule: ClosedClass, notation: Notation, text: str) -> bool:
+    return any(tag in rule.applies for tag in notation.judge(text).tags)
+
+
+def is_outside_class(rule: ClosedClass, notation: Notation, pair: tuple[str, str]) -> bool:
+    """Whether a token, given as its tag and its word or lemma, breaks `rule` in every alternative. The parts of a
+    word have no words of their own, but they may have lemmas."""
+    tag, text = pair
+    annotation = notation.judge(tag)
+    if not _is_closed(rule, notation, tag) or (rule.field == "lemma" and text in UNTAGGED):
+        return False
+    texts = [[text if len(parts) == 1 else ""] * len(parts) for parts in annotation.alternatives]
+    if rule.field == "lemma":
+        texts = lemmas_of_parts(text, annotation, notation.form)
+    return all(
+        any(own and part in rule.applies and not rule.admits(own) for part, own in zip(*both, strict=True))
+        for both in zip(annotation.alternatives, texts, strict=True)
+    )
 
 
 def _closed_classes(batch: Batch, tags: Column[str], plan: Plan) -> Found:
     for rule in plan.checks.tagset.closed_classes:
         if name := plan.roles.word if rule.field == "word" else plan.roles.lemma:
-            rows = tags.where(partial(is_closed, rule, plan.notation))
-            yield rows, paired(tags.take(rows), batch.column(name, rows)).map(partial(_outside_class, rule))
+            rows = tags.where(partial(_is_closed, rule, plan.notation))
+            pairs = paired(tags.take(rows), batch.column(name, rows))
+            yield rows, pairs.map(partial(_outside_class, rule, plan.notation))
 
 
-def _outside_class(rule: ClosedClass, pair: tuple[str, str]) -> Finding | None:
-    tag, text = pair
-    if rule.admits(text) or (rule.field == "lemma" and text in UNTAGGED):
+def _outside_class(rule: ClosedClass, notation: Notation, pair: tuple[str, str]) -> Finding | None:
+    if not is_outside_class(rule, notation, pair):
         return None
-    message = f"the {rule.field} '{text}' cannot be {tag}: it breaks {rule.name}: {rule}"
+    tag, text = pair
+    message = f"the {rule.field} '{text}' cannot be {tag}: it breaks {rule.name}: {rule.glossed}"
     return Finding("closed-class", tag, message, rule=rule.name)
 
 
@@ -148,10 +164,9 @@ def _repeats(batch: Batch, tags: Column[str], plan: Plan) -> Found:
 @lru_cache(maxsize=100_000)
 def _disagreement(notation: Notation, repeated: Repeated) -> Finding | None:
     text, names, values = repeated
-    tags = notation.read_set(text)
-    if len(tags) != 1:
+    if not (tag := notation.judge(text).simple):
         return None
-    features, head = feature_values(tags[0]), notation.layout(tags[0]).entries[notation.head(tags[0])].spelling
+    features, head = feature_values(tag), notation.head_spelling(tag)
     attributes = {name.lower(): attribute for name, attribute in notation.space.attributes.items()}
     wrong = []
     for name, value in zip(map(str.lower, names), values, strict=True):
@@ -174,8 +189,8 @@ def _twins(batch: Batch, tags: Column[str], plan: Plan) -> Found:
 
 
 def _unlike_twin(own: Notation, name: str, other: Notation, pair: tuple[str, str]) -> Finding | None:
-    tags = own.read_set(pair[0])
-    if not tags or tags == other.read_set(pair[1]):
+    annotation = own.judge(pair[0])
+    if not annotation or annotation == other.judge(pair[1]):
         return None
     message = f"{pair[0]} disagrees with the column {name}, which repeats it as '{pair[1]}'"
-    return Finding("disagreement", pair[1], message, (other.write(tags[0]),))
+    return Finding("disagreement", pair[1], message, tuple(filter(None, [other.spell(annotation)])))

@@ -18,9 +18,9 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.mapping.declared import load_mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped
+from tagsetc.model.composites import Annotation
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
-from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
 from tagsetc.validation.checks import Check, Found, Plan
@@ -47,7 +47,7 @@ def plan_cross_check(route: Route, file: CorpusFile, own: Roles) -> Check:
 def _cross_check(route: Route, layer: Layer, batch: Batch, tags: Column[str], plan: Plan) -> Found:
     roles = plan.roles
     lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
-    candidates = mapped(route, plan.notation, tags, partial(batch.column, roles.word), lemmas)
+    candidates = mapped(route, plan.notation, layer.notation, tags, partial(batch.column, roles.word), lemmas)
     triples = paired(paired(tags, candidates), layer.read(batch))
     judge = partial(_mismatch, route, layer.notation, str(layer))
     findings = [judge(own, found, other) for (own, found), other in triples.values]
@@ -56,19 +56,22 @@ def _cross_check(route: Route, layer: Layer, batch: Batch, tags: Column[str], pl
 
 @lru_cache(maxsize=100_000)
 def _mismatch(
-    route: Route, notation: Notation, name: str, own: str, candidates: tuple[Tag, ...], other: str
+    route: Route, notation: Notation, name: str, own: str, candidates: tuple[Annotation, ...], other: str
 ) -> Finding | None:
     if other in UNTAGGED:
         return None
-    stated = notation.read_set(other)
+    stated = notation.judge(other)
     if not stated:
         why = diagnose(route.target, other, notation).message
         return Finding(
             "illegal-tag", other, f"{other}, in the column {name}, is not a tag of {route.target.name}: {why}"
         )
-    if not candidates or any(
-        tuple(feature for feature in tag if feature[0] in route.given) in candidates for tag in stated
-    ):
+    possible = {parts for candidate in candidates for parts in candidate.alternatives}
+    decided = (
+        tuple(tuple(feature for feature in tag if feature[0] in route.given) for tag in parts)
+        for parts in stated.alternatives
+    )
+    if not candidates or not possible.isdisjoint(decided):
         return None
-    expected = tuple(map(notation.write, candidates[:3]))
+    expected = tuple(map(notation.spell, candidates[:3]))
     return Finding("mismatch", own, f"{own} goes with {listing(expected, 'or')}, but the column {name} has {other}")

@@ -13,7 +13,9 @@ from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.places import Place, first_rows, places_of
 from tagsetc.corpus.reading.folders import Reading
-from tagsetc.model.diagnosis import Diagnosis, diagnose
+from tagsetc.model.additions import addition_lines, unknown_features
+from tagsetc.model.breaches import Diagnosis
+from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
 from tagsetc.validation.coverage import Coverage
 from tagsetc.validation.repairs import Repair, Repaired
@@ -112,7 +114,7 @@ class Problem:
     @property
     def statements(self) -> list[str]:
         """The labels of the statements that are broken."""
-        broken = [breach.rule.name for breach in self.diagnosis.breaches if breach.rule]
+        broken = [rule.name for rule in self.diagnosis.rules]
         return list(dict.fromkeys(filter(None, [*broken, self.finding.rule])))
 
     def as_json(self) -> dict[str, Any]:
@@ -181,6 +183,15 @@ class Report:
         rejected = [one.tag for one in self.problems if one.code == "illegal-tag" and one.finding.notation]
         return [name for name in specs_with(rejected) if name != self.tagset.name] if rejected else []
 
+    @cached_property
+    def additions(self) -> list[str]:
+        """The `[feature]` statements for the features of the corpus that the spec lacks."""
+        rejected = [one.finding for one in self.problems if one.code == "illegal-tag"]
+        features: dict[str, set[str]] = {}
+        for name, notation in self.tagset.notations.items():
+            features |= unknown_features(notation, (one.tag for one in rejected if one.notation == name))
+        return addition_lines(features)
+
     def summary(self) -> str:
         errors = [problem for problem in self.problems if problem.severity == "error"]
         found = f"{counted(len(errors), 'problem')} in {counted(sum(problem.count for problem in errors), 'place')}"
@@ -192,8 +203,8 @@ class Report:
 
     @cached_property
     def used(self) -> frozenset[tuple[tuple[str, str], ...]]:
-        read = (self.tagset.notation(name).read_set(text) for name, texts in self.tags.items() for text in texts)
-        return frozenset(tag for tags in read for tag in tags)
+        read = (self.tagset.notation(name).judge(text) for name, texts in self.tags.items() for text in texts)
+        return frozenset(tag for annotation in read for tag in annotation.tags)
 
     @cached_property
     def coverage(self) -> Coverage:
@@ -213,6 +224,7 @@ class Report:
             "skipped": self.skipped,
             "problems": [problem.as_json() for problem in self.problems],
             "accepted_by": self.accepting_specs,
+            "additions": self.additions,
             "coverage": self.coverage.as_json(),
         }
         if self.repairs is not None:

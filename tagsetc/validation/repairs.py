@@ -54,7 +54,7 @@ class Repaired(NamedTuple):
 @lru_cache(maxsize=100_000)
 def _repair(tagset: Tagset, notation_name: str, text: str) -> str:
     notation = tagset.notation(notation_name)
-    return "" if text in UNTAGGED or notation.read_set(text) else diagnose(tagset, text, notation).repair or ""
+    return "" if text in UNTAGGED or notation.judge(text) else diagnose(tagset, text, notation).repair or ""
 
 
 def is_known_to_hold_tags(tagset: Tagset, roles: Roles) -> bool:

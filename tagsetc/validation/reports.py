@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from tagsetc.compiler.layers import is_bundled
+from tagsetc.compiler.slips import slips
 from tagsetc.validation.findings import Problem, Report
 from tagsetc.wording import counted, listing, printable
 
@@ -47,6 +49,16 @@ def _json(report: dict[str, Any]) -> str:
     return "{\n" + ",\n".join(members) + "\n}\n"
 
 
+def _additions(report: Report) -> list[str]:
+    if is_bundled(report.tagset.sources[-1]):
+        start = [
+            "If these features are the language's own, save these lines as a .tagset file, and validate with that:"
+        ]
+        return [*start, *(f"  {line}" for line in [f"[extends] {report.tagset.name}", *report.additions])]
+    start = ["If these features are the language's own, add these lines to the spec:"]
+    return [*start, *(f"  {line}" for line in report.additions)]
+
+
 def _notes(report: Report) -> list[str]:
     unread = dict.fromkeys(name for reading in report.choices for name in reading.unread_columns)
     notes = [f"The column {name} has such tags too; check it with --column {name}." for name in unread]
@@ -55,6 +67,10 @@ def _notes(report: Report) -> list[str]:
         notes.append("If line 1 is a header, give the name of its tag column with --column.")
     if specs := report.accepting_specs:
         notes.append(f"Every rejected tag is legal in the bundled spec {listing(specs, 'and in', most=3)}.")
+    if report.additions:
+        notes += _additions(report)
+    if report.problems and (found := slips(report.tagset)):
+        notes += [f"The spec may be at fault: at line {one.span.line}, {one.message}; {one.hint}." for one in found]
     if report.used:
         notes.append(report.coverage.sentence())
     return notes

@@ -1,8 +1,11 @@
 """How often the taggers and the mappings are right."""
 
+import gzip
+import os
 import random
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import peers
@@ -95,6 +98,41 @@ def languages(n_folds=3):
         row(
             f"`{name}`", 100 * np.mean(ours), 100 * np.mean(theirs), 100 - 100 * ours.count(False) / theirs.count(False)
         )
+
+
+def composites():
+    """Korean trains on the treebank's development part. TDN needs a clone of INL/galahad-corpus-data in TAGSETC_TDN."""
+    header("Corpus", "Sample", "Tags", "Composite tags", "Parts found", "Lemmas", "CRFsuite: tags", "composite")
+    korean = gzip.decompress((DATA / "treebanks/Korean-GSD.conllu.gz").read_bytes()).decode().split("\n\n")
+    for part in ("dev", "test"):
+        Path(f"{part}.conllu").write_text("".join(f"{one}\n\n" for one in korean if f"sent_id = {part}" in one))
+    parts = ([[(one[1], one[4], one[2]) for one in own] for own in rows(f"{part}.conllu")] for part in ("dev", "test"))
+    runs = [("Korean-GSD", Path(__file__).parents[1] / "korean.tagset", *parts)]
+    if folder := os.environ.get("TAGSETC_TDN"):
+        sample, gold = (_tdn(Path(folder), part) for part in ("train", "test"))
+        random.Random(0).shuffle(sample)
+        runs += [("TDN", "tdn", list(first(sample, 20_000)), gold), ("TDN", "tdn", sample, gold)]
+    for name, spec, sample, gold in runs:
+        model = tagsetc.train(spec, [written("sample.tsv", sample)], skip_illegal=True)
+        tagsetc.tag(model, [written("gold.tsv", gold)], "out.tsv", force=True)
+        result = tagsetc.evaluate("gold.tsv", "out.tsv", spec=spec)
+        scores = [result.tags["all"], result.tags["composite"], result.parts["recall"], result.lemmas["all"]]
+        peer = ["", ""]
+        if len(_flat(sample)) < 50_000:
+            sample, gold = ([[token[:2] for token in own] for own in text] for text in (sample, gold))
+            is_right = _right(peers.Crfsuite(sample).predict(words(gold)), gold)
+            judged = [model.tagset.judge(tag) for _, tag in _flat(gold)]
+            peer = [100 * is_right.mean(), 100 * is_right[[bool(one) and not one.simple for one in judged]].mean()]
+        row(name, f"{model.n_tokens:,}", *(score.percentage for score in scores), *peer)
+
+
+def _tdn(folder, part):
+    """Without the tokens that have no word or no tag."""
+    text = "\n\n".join(path.read_text() for path in sorted(folder.glob(f"training-data/*/*.{part}.tsv")))
+    sentences = (
+        [tuple(line.split("\t")[:3]) for line in own.split("\n") if "\t" in line] for own in text.split("\n\n")
+    )
+    return list(filter(None, ([token for token in own if token[0] and token[1].strip("_")] for own in sentences)))
 
 
 def selection():

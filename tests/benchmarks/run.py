@@ -32,6 +32,7 @@ ON_REQUEST = {
     "scale": corpus_speed.scale,
     "crfsuite": accuracy.crfsuite,
     "languages": accuracy.languages,
+    "composites": accuracy.composites,
     "encoder": accuracy.encoder,
 }
 

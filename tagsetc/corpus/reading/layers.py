@@ -80,7 +80,8 @@ def _joined(form: Form, pair: tuple[str, str]) -> str:
 
 def _split(form: Form, n_others: int, tag: str) -> tuple[str, ...]:
     cut = tag.find(form.opener, 1) if form.opener else -1
-    if cut < 0:
+    is_composite = bool(form.closer) and form.closer in tag[cut:-1]
+    if cut < 0 or is_composite:
         return (tag, *[""] * n_others)
     features = tag[cut + len(form.opener) :].removesuffix(form.closer).split(form.separator, n_others - 1)
     return (tag[:cut], *features, *[""] * n_others)
@@ -92,7 +93,7 @@ def _pointed_at(notation: Notation | None, pointers: str) -> str:
     targets = []
     for pointer in pointers.split():
         whole = pointer.partition("#")[2] or pointer
-        is_bare = "#" in pointer or (notation is not None and notation.read_set(whole))
+        is_bare = "#" in pointer or (notation is not None and notation.judge(whole))
         targets.append(whole if is_bare else whole.partition(":")[2] or whole)
-    legal = [target for target in targets if notation is not None and notation.read_set(target)]
+    legal = [target for target in targets if notation is not None and notation.judge(target)]
     return " ".join(legal or targets[:1])

@@ -38,13 +38,13 @@ class Sample:
     def fit(self, layer: Layer) -> "Fit":
         texts = list(chain.from_iterable(layer.read(batch, rows).tolist() for batch, rows in self.parts))
         counts = {text: count for text, count in Counter(texts).items() if _has_letters(text)}
-        legal = set(filter(layer.notation.read_set, counts)) if layer.tagset else set()
+        legal = set(filter(layer.notation.judge, counts)) if layer.tagset else set()
         return Fit(layer, texts, counts, legal, sum(map(counts.__getitem__, legal)))
 
     def has_tags_of_others(self, layer: Layer, own: Layer, names: Sequence[str]) -> bool:
         """Whether `layer` copies the tags that other tokens have in `own`, as a column for the syntactic head does.
         Two of the fields `names` then link a token to that other one, by its id or its word."""
-        copies, tags = (list(map(one.notation.read_set, self.fit(one).texts)) for one in (layer, own))
+        copies, tags = (list(map(one.notation.judge, self.fit(one).texts)) for one in (layer, own))
         rows = [row for row, tag in enumerate(copies) if tag]
         if not mostly(copies[row] != tags[row] for row in rows):
             return False
@@ -138,9 +138,7 @@ class Fit:
     def respells(self, holder: "Fit") -> bool:
         """Whether this field has the same tags in another notation."""
         own, other = self.layer.notation, holder.layer.notation
-        return own is not other and mostly(
-            own.read_set(text) == other.read_set(tag) for text, tag in self._pairs(holder)
-        )
+        return own is not other and mostly(own.judge(text) == other.judge(tag) for text, tag in self._pairs(holder))
 
     def might_rival(self, holder: "Fit") -> bool:
         """Whether this could be a field of the same tags with many mistakes. Another tagset shares a few tags at most.

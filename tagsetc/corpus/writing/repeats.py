@@ -4,7 +4,6 @@ from functools import lru_cache, partial
 
 from tagsetc.corpus.columns import Column
 from tagsetc.corpus.edits import Repeats
-from tagsetc.model.attributes import feature_values
 from tagsetc.model.notation import Notation
 
 
@@ -15,12 +14,9 @@ def repeat_keys(notation: Notation) -> tuple[str, ...]:
 
 @lru_cache(maxsize=100_000)
 def _head_and_features(notation: Notation, text: str) -> tuple[str, dict[str, str]]:
-    if not notation.read_set(text):
+    if not (annotation := notation.judge(text)):
         return text, {}
-    tag = notation.ordered(notation.read_set(text)[0])
-    head, entries = notation.head(tag), notation.layout(tag).entries
-    shown = tuple(feature for feature in tag if feature != head and entries[feature].spelling)
-    return entries[head].spelling, {name.lower(): ",".join(values) for name, values in feature_values(shown).items()}
+    return notation.heads(annotation), {name.lower(): value for name, value in notation.values(annotation).items()}
 
 
 def repeats_in(notation: Notation, *earlier: Notation, are_wanted: bool = False) -> Repeats:

@@ -209,8 +209,12 @@ class Lemmatiser:
     compounds: Compounds | None
     particles: Particles | None
 
+    @property
+    def n_labels(self) -> int:
+        return len(self.contexts)
+
     def is_sound(self) -> bool:
-        return within(self.known.classes, len(self.lemmas))
+        return self.contexts.shape[1:] == (2,) and within(self.known.classes, len(self.lemmas))
 
     @staticmethod
     def train(

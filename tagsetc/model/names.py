@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tagsetc.diagnostics import Diagnostic, Span, errors_in
 from tagsetc.errors import SpecError
-from tagsetc.model.attributes import Attribute, Condition, Feature, Named
+from tagsetc.model.attributes import Attribute, Condition, Feature, Named, slash_hint
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
@@ -51,6 +51,7 @@ class Resolver:
             self.failures += 1
             return None
         hint = "; ".join(filter(None, [self._owners(name.text), did_you_mean(name.text, attribute.values)]))
+        hint = slash_hint([attribute], name.text) or hint
         self.report("unknown-value", f"{attribute.name} has no value '{name.text}'", name.span, hint)
         return None
 
