@@ -47,8 +47,13 @@ def listing(items: Iterable[str], conjunction: str = "and", *, most: int = 12) -
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def amount(number: int) -> str:
+    """The count of a tagset such as `ud` has too many digits to say anything."""
+    return f"{number:,}" if number < 10**15 else "countless"
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def similar(word: str, known: Iterable[str]) -> list[str]:
@@ -63,6 +68,13 @@ def similar(word: str, known: Iterable[str]) -> list[str]:
     if near or len(word) < 3:
         return near
     return [name for name in distances if name.casefold().startswith(folded)]
+
+
+def is_slip(word: str, name: str) -> bool:
+    """Whether one letter, or two that are swapped, is all that `word` differs in from `name`."""
+    from rapidfuzz.distance import OSA
+
+    return OSA.distance(word.casefold(), name.casefold()) <= 1
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

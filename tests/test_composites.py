@@ -93,6 +93,41 @@ def test_ditto_tags():
     assert "word 2 of 3" in tagsetc.explain(claws, "PRP32").text
 
 
+def test_a_unit_of_ditto_tags_must_be_whole_and_the_tagger_keeps_it_so(write):
+    whole = [("out", "PRP21"), ("of", "PRP22"), ("town", "NN1")]
+    corpus = write("a.conllu", conllu(whole, [("in", "PRP31"), ("of", "PRP33"), ("out", "PRP21")], [("of", "PRP22")]))
+    problems = tagsetc.validate("claws5", [corpus]).problems
+    assert [(problem.code, problem.count) for problem in problems] == [("broken-ditto", 1)] * 4
+    model = tagsetc.train("claws5", [write("b.conllu", conllu(*[whole] * 5))])
+    assert [[token.tag for token in own] for own in model.tag([["out", "of"], ["town", "of"]])] == [
+        ["PRP21", "PRP22"],
+        ["NN1", "PRP"],
+    ]
+
+
+def test_lemmas_may_have_a_plus_where_tags_have_another_mark(spec, write):
+    tagset = spec('[P] POS = PRE, DET.\n[notation] plain sequence: "."\n[lemmas] <POS = DET> => le')
+    assert not tagsetc.validate(tagset, [write("a.conllu", conllu([("dou", "PRE.DET", "de+XX")]))]).is_valid
+    model = tagsetc.train(
+        tagset, [write("b.conllu", conllu(*[[("dou", "PRE.DET", "de+le"), ("le", "DET", "le")]] * 6))]
+    )
+    assert model.tag([["dou"]])[0][0].lemma == "de+le"
+
+
+@pytest.mark.parametrize("tag", ["NN1-VVB", "PRP21"])
+def test_a_rule_cannot_name_alternatives_or_a_ditto_tag(write, tag):
+    mapping = write("m.mapping", f'[mapping] claws5 => ud\n[M] <> => <UPOS = X>\n[M] <tag = "{tag}"> => <UPOS = NOUN>')
+    assert [found.code for found in tagsetc.check_mapping(mapping).diagnostics] == ["misplaced"]
+
+
+def test_another_mark_is_a_respelling(write):
+    revision = tagsetc.compare(
+        write("a.tagset", FUSED), write("b.tagset", FUSED.replace('"+"', '"&"')), {f"{PRE}+{ART}": 2}
+    )
+    assert [(change.new, change.n_tokens) for change in revision.respelt] == [(f"{PRE}&{ART}", 2)]
+    assert "DECIDE" not in tagsetc.migration(revision, "m.mapping")
+
+
 def test_a_closed_class_of_lemmas_holds_of_parts(spec, write):
     tagset = spec(FUSED + "[lemmas] <type = art> => de, het\n[words] <POS = ADP> => te")
     tokens = [("ten", f"{PRE}+{ART}", "te+het"), ("ter", f"{PRE}+{ART}", "te+die"), ("ten", f"{PRE}+{ART}", "ten")]
@@ -181,7 +216,7 @@ def test_evaluate_scores_whole_tags_and_parts(spec, write):
     result = tagsetc.evaluate(*files, spec=spec(FUSED))
     assert result.tags == {"all": (1, 4), "simple": (0, 1), "composite": (1, 3), "sharing an alternative": (2, 4)}
     assert result.parts == {"recall": (6, 7), "precision": (6, 7)}
-    assert result.attributes["number"] == (1, 2)
+    assert (result.attributes["number"], result.attributes["type"]) == ((0, 2), (1, 2))
 
 
 def test_diff_counts_parts_and_notices_a_new_order(write):

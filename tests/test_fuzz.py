@@ -1,5 +1,6 @@
 """Whatever the input, the answer is a result or a message. HYPOTHESIS_PROFILE=long runs these for longer."""
 
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,8 @@ from samples import SAMPLES, sample
 import tagsetc
 from tagsetc.compiler.driver import compile_source
 from tagsetc.compiler.lint import with_warnings
-from tagsetc.inference.draft import draft_spec
+from tagsetc.corpus.counting import TagCounts
+from tagsetc.inference.corpora import draft_spec
 from tagsetc.syntax.lines import make_source
 
 SPECS = [
@@ -106,7 +108,7 @@ def test_readers(name, changes):
     )
 )
 def test_inference(tags):
-    tagset = compile_source(
-        make_source("a.tagset", draft_spec(dict.fromkeys(tags, 1), dict.fromkeys(tags, "w")))
-    ).checked()
-    assert sorted(tagsetc.list_tags(tagset)) == sorted(tags)
+    found = TagCounts(Counter(tags), examples=dict.fromkeys(tags, "w") if len(tags) % 2 else {})
+    tagset = compile_source(make_source("a.tagset", draft_spec(found).text)).checked()
+    assert [tagset.notation().spell(tagset.judge(tag)) for tag in tags] == tags
+    assert set(tagset.tags()) == {part for tag in tags for part in tagset.judge(tag).tags}

@@ -135,7 +135,9 @@ def test_infer_gives_exactly_the_tags_of_a_list(write, spec, name):
 @pytest.mark.parametrize("name", ["mte-sl", "pdt", "nkjp", "stts", "penn", "wotan"])
 def test_infer_gives_exactly_the_tags_of_a_corpus(data, spec, name):
     draft = tagsetc.infer([path := data / f"tagsets/{name}/corpus.conllu"])
-    assert set(tagsetc.list_tags(spec(draft.text))) == {row[4] for row in rows_of(path)} - {"_"}
+    tagset, texts = spec(draft.text), {row[4] for row in rows_of(path)} - {"_"}
+    assert all(map(tagset.judge, texts))
+    assert set(tagset.tags()) == {tag for text in texts for tag in tagset.judge(text).tags}
     assert (draft.columns, "# rare: 1 token" in draft.text) == (
         ("XPOS of conllu",),
         1 in Counter(row[4] for row in rows_of(path)).values(),

@@ -48,6 +48,31 @@ def test_a_change_to_a_value_is_one_rule(write, new, rules):
     assert questions == [f"[M] {rule}" for rule in rules]
 
 
+def test_a_feature_in_the_place_of_another_is_asked_about(write):
+    old, new = (write(f"{name}.tagset", f"[extends] ud\n[feature] {name} = Yes") for name in ("Connegative", "Hyph"))
+    assert drafted(write, old, new)[0] == ["[M] <Connegative = Yes> ⇒ <Hyph = DECIDE | Yes | ->"]
+    revision = tagsetc.compare(old, new)
+    assert revision.n_respelt == revision.old.size // 2
+    assert "Hyph has taken the place of Connegative" in revision.respelt[0].cause
+
+
+def test_names_that_shift_are_followed_by_their_glosses(write):
+    old = write("old.tagset", "[P] POS = conj 'coordinator', comp 'subordinator', n.")
+    questions, route = drafted(
+        write, old, write("new.tagset", "[P] POS = cconj 'coordinator', conj 'subordinator', n.")
+    )
+    assert questions == ["[M] <POS = conj> ⇒ <POS = DECIDE | cconj | conj | n>"]
+    assert [default(route, text) for text in ("conj", "comp")] == ["cconj()", "conj()"]
+
+
+def test_a_tag_that_has_moved_is_offered_its_new_home(write):
+    text = "[P] POS = P, A.\n[P] T = x, y, z.\n[D] <> => <T>\n[P] <POS = P> => T = x{}.\n[P] <POS = A> => T = y{}."
+    [question], _ = drafted(
+        write, write("old.tagset", text.format(", z", "")), write("new.tagset", text.format("", ", z"))
+    )
+    assert question.startswith('[M] <tag = "P(z)"> ⇒ <tag = DECIDE | "A(z)" |')
+
+
 def test_abolishing_the_slovene_locative(write):
     [question], route = drafted(write, "mte-sl", write("new.tagset", "[extends] mte-sl\n[I] <> => <Case != locative>"))
     assert question.startswith("[M] <Case = locative> ⇒ <Case = DECIDE | genitive |")

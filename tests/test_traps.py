@@ -20,6 +20,14 @@ def ud_line(upos, feats):
         ("[P] POS = N (noun), V (verb).", "gloss-in-brackets", "N 'noun'"),
         ("[P] NUM = sg (singular), pl, du.", "gloss-in-brackets", "sg 'singular'"),
         ("[P] PERSON = 1 (first), 2 (second).", "gloss-in-brackets", "1 'first'"),
+        ("[P] POS = NN (noun, singular), NNS (noun, plural).", "gloss-in-brackets", "NN 'noun, singular'"),
+        ("[P] CASE = nom, ins (tool), loc (place).", "gloss-in-brackets", "ins 'tool'"),
+        ("[P] POS = CC, NN/NNS.", "slash", '"NN/NNS"'),
+        ("[P] POS = CC,\n    #,\n    NN.", "cut-short", '"#"'),
+        ('[P] POS = NN "noun".', "syntax", "single quotes"),
+        ("[P] POS = NN, ','.", "syntax", "double quotes"),
+        ("[P] POS = a, b.\n[T] <POS = a> id: A\n[notation] ids", "no-id", "b()"),
+        ("[extends] ud-nl\n[order] <UPOS = NOUN> => <Number, Gender>", "conflict", "alphabetical"),
         ("[P] POS = N (common noun).", "syntax", "single quotes"),
         ("[P] POS = NN, VB#, JJ.", "cut-short", '"VB#"'),
         ("[P] POS = NN, #, JJ,\n    RB.", "cut-short", '"#"'),
@@ -48,7 +56,7 @@ def ud_line(upos, feats):
     ],
 )
 def test_the_first_message_names_the_slip(write, text, code, words):
-    first = tagsetc.check(write("s.tagset", text)).diagnostics[0]
+    first = next(one for one in tagsetc.check(write("s.tagset", text)).diagnostics if one.severity != "note")
     assert first.code == code
     assert words in f"{first.message} {first.hint}"
 
@@ -104,6 +112,21 @@ def test_an_order_may_be_for_one_notation(spec):
     assert tagset.spell(tagset.parse("N:sg:nom"), "b") == "N.nom.sg"
 
 
+def test_the_narrower_order_wins(spec):
+    tagset = spec(NOUNS + "[order] <CASE = acc> => <NUM, CASE>\n[order] <> => <CASE, NUM>")
+    assert list(tagsetc.list_tags(tagset, "POS = N, NUM = sg")) == ["N(nom,sg)", "N(sg,acc)"]
+
+
+def test_a_misspelt_feature_is_not_offered_as_a_new_one(write):
+    corpus = write("a.conllu", ud_line("NOUN", "Numbr=Sing") + ud_line("VERB", "PartForm=Past|VerbForm=Part") * 2)
+    report = tagsetc.validate("ud", [corpus])
+    assert report.additions == [
+        "# [feature] Numbr = Sing  # 1 token, probably for Number",
+        "[feature] PartForm = Past  # 2 tokens",
+    ]
+    assert "extra" not in report.problems[0].message
+
+
 def test_the_narrower_spelling_wins_wherever_it_stands(spec):
     tagset = spec(NOUNS + "[spelling] <POS = N, CASE = acc> => NUM = sg: x\n[spelling] <POS = N> => NUM = sg: y")
     assert list(tagsetc.list_tags(tagset, "NUM = sg")) == ["N(y,nom)", "N(x,acc)", "V(sg)"]
@@ -128,7 +151,11 @@ def test_swapped_letters_are_the_first_suggestion_and_no_repair():
 def test_the_report_gives_the_lines_for_a_treebanks_own_features(write, parent):
     feats = ["AdvType=Man,Tim", "Number=Sing|Number[psor]=Plur", "Clitic=Kin|Gender=Neut", "Number[psor]=Sing"]
     corpus = write("a.conllu", "".join(ud_line("NOUN", one) for one in feats))
-    lines = [line.strip() for line in run("validate", parent, corpus).stdout.splitlines() if line.startswith("  [")]
+    lines = [
+        line.partition("#")[0].strip()
+        for line in run("validate", parent, corpus).stdout.splitlines()
+        if line.startswith("  [")
+    ]
     assert lines == [
         f"[extends] {parent}",
         "[feature] AdvType = Man, Tim",

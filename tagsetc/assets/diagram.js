@@ -59,8 +59,9 @@ class Diagram {
     const { form, layouts } = this.data;
     const entries = layouts.find(([node]) => this.accepts(node, path))[1]
       .filter(([, , spelling, variable, code]) => spelling && path[variable] === code);
+    const head = entries[0][2];
+    if (entries.length === 1 && form.strays.includes(head)) return head;
     if (form.filler) {
-      const head = entries[0][2];
       if (entries.length === 1 && !entries[0][0][0] && (form.bare || [...head].length > 1 || head === form.filler)) return head;
       const codes = Array(Math.max(form.width, entries.at(-1)[0][0] + 1)).fill(form.filler);
       for (const [[position], , spelling] of entries) codes[position] = spelling;

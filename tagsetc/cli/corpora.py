@@ -129,7 +129,7 @@ def convert(**settings: Any) -> None:
     counts = {
         "with several candidates got the default": done.n_ambiguous,
         "without a tag stayed so": done.n_untagged,
-        "with an illegal tag stayed so": done.n_skipped,
+        "whose tag is illegal, or has no counterpart, stayed so": done.n_skipped,
     }
     say(f"Converted {counted(done.n_tokens, 'token')}: {done.route}.")
     for what, count in counts.items():

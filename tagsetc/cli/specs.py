@@ -187,16 +187,21 @@ def diff(
 @click.command()
 @shared.paths
 @click.option("--output", "-o", metavar="SPEC", default="-", help="The .tagset file to write.")
+@click.option("--general", is_flag=True, help="Only the rules, which also allow tags that did not occur.")
 @shared.force
 @shared.reading
-def infer(paths: tuple[str, ...], output: str, force: bool, options: "ReadOptions") -> None:
-    """Draft a spec from a corpus or a list of tags."""
+def infer(paths: tuple[str, ...], output: str, general: bool, force: bool, options: "ReadOptions") -> None:
+    """Draft a spec from a corpus or a list of tags.
+
+    --notation overrides the notation that is found: plain, positions, or a pattern such as head:value:value, with any
+    settings after it.
+    """
     from tagsetc.inference.corpora import infer
 
     target = draft_output(output, ".tagset", shared.inputs(*paths), force=force)
-    draft = infer(paths, options)
+    draft = infer(paths, options, general=general)
     target.write_text(draft.text)
-    say(f"Drafted a spec with {counted(draft.n_tags, 'tag')}.")
+    say("\n".join([*draft.findings, f"Drafted a spec from {counted(draft.n_tags, 'tag')}."]))
 
 
 @click.command()
@@ -242,14 +247,7 @@ def specs() -> None:
     from tagsetc.compiler.layers import bundled_folder, bundled_specs
 
     tagsets = map(load, bundled_specs())
-    show(
-        "\n".join(
-            table_lines(
-                (one.name, counted(one.size, "tag") if one.size < 10**9 else "countless tags", one.title)
-                for one in tagsets
-            )
-        )
-    )
+    show("\n".join(table_lines((one.name, counted(one.size, "tag"), one.title) for one in tagsets)))
     say(f"Their files are in {bundled_folder()}")
 
 

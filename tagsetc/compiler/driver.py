@@ -14,7 +14,7 @@ from tagsetc.compiler.assertions import Assertions
 from tagsetc.compiler.notations import compile_notations
 from tagsetc.compiler.partitions import DocFinder, build_attributes
 from tagsetc.compiler.readability import notation_problems
-from tagsetc.compiler.statements import compile_rule
+from tagsetc.compiler.statements import compile_rule, stray_tags
 from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
 from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
@@ -66,7 +66,9 @@ def compile_stored(sources: tuple[Source, ...]) -> Tagset:
 copyreg.pickle(Tagset, lambda tagset: (compile_stored, (tagset.sources,)))
 
 
-def compile_source(source: Source, find: layers.Finder = layers.find_source) -> Compilation:
+def compile_source(
+    source: Source, find: layers.Finder = layers.find_source, *, checks_notations: bool = True
+) -> Compilation:
     try:
         files = layers.load_layers(source, find)
     except SpecError as error:
@@ -86,7 +88,7 @@ def compile_source(source: Source, find: layers.Finder = layers.find_source) -> 
     }
     resolver = Resolver(Space(attributes), excused, diagnostics)
     try:
-        tagset = _compile(files, statements, resolver, doc_at, find)
+        tagset = _compile(files, statements, resolver, doc_at, find, checks_notations=checks_notations)
     except LimitError as error:
         diagnostics.append(Diagnostic("limit", str(error), attributes[0].span, _LIMIT_HINT))
         tagset = None
@@ -115,6 +117,8 @@ def _compile(
     resolver: Resolver,
     doc_at: DocFinder,
     find: layers.Finder,
+    *,
+    checks_notations: bool,
 ) -> Tagset:
     space, source = resolver.space, files[-1].source
     for name in (name for several in layers.of_kind(statements, "several") for name in layers.names_in(several)):
@@ -128,6 +132,7 @@ def _compile(
         elif rule:
             compiled.append(rule)
     declared = inventory.declared_set(space, [rule for rule in compiled if isinstance(rule, rules.Declaration)])
+    declared -= space.one_of(space.root.name, (value for ((_, value),) in stray_tags(statements, space)))
     regular = inventory.narrowed(declared, [rule for rule in compiled if isinstance(rule, rules.Constraint)])
     legal = space.any_of([regular, *(rule.applies for rule in compiled if isinstance(rule, rules.Exceptions))])
     before = resolver.failures
@@ -153,7 +158,7 @@ def _compile(
     tagset = _with_entries(assertions, resolver.diagnostics, find)
     if not legal and complete:
         resolver.diagnostics.append(_emptiness(tagset))
-    if not errors_in(resolver.diagnostics) and not resolver.failures:
+    if checks_notations and not errors_in(resolver.diagnostics) and not resolver.failures:
         for key, (_, span) in placed.items():
             resolver.diagnostics += notation_problems(tagset.notations[key], span, legal)
     return tagset

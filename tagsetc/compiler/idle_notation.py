@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from tagsetc.compiler.layers import of_kind
 from tagsetc.compiler.notations import Order, Spelling, read_orders, read_spellings
 from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.names import Resolver
@@ -10,6 +11,7 @@ from tagsetc.model.notation import Notation
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax.parser import parse_file
+from tagsetc.wording import counted
 
 _ONLY_IDS = "these tags are written as their ids"
 
@@ -22,6 +24,13 @@ def idle_notation(tagset: Tagset) -> Iterator[Diagnostic]:
     for order in read_orders(statements, tagset.notations, resolver, tagset.inventory):
         if why := _idle_order(order, tagset, spelt_out):
             yield _warning("this order is never used", order.span, why)
+        else:
+            yield from _unsorting(order, tagset)
+    for label, _, _ in of_kind(statements, "notation"):
+        notation = tagset.notation(label.name or "default")
+        if notation.ids is not None and (tags := spelt_out[notation]):
+            message = f"{counted(tags.size, 'tag has', 'tags have')} no id, such as {notation.write(tags.first())}"
+            yield Diagnostic("no-id", message, label.span, "give each an id, in a [T] or a table", "warning")
     by_feature: dict[tuple[str, tuple[str, str]], list[Spelling]] = {}
     for spelling in read_spellings(statements, tagset.notations, resolver):
         by_feature.setdefault((spelling.notation, spelling.feature), []).append(spelling)
@@ -43,6 +52,19 @@ def _idle_order(order: Order, tagset: Tagset, spelt_out: dict[Notation, Tags]) -
     return ""
 
 
+def _unsorting(order: Order, tagset: Tagset) -> Iterator[Diagnostic]:
+    for notation in tagset.corpus_notations:
+        for layout in (
+            notation.legal_layouts if notation.form.is_sorted and order.notation in ("", notation.name) else ()
+        ):
+            used = (notation.legal_tags(layout) & order.applies).used_values()
+            _, *names = sorted(used, key=lambda name: layout.entries[name, used[name][0]]) or [""]
+            if names != sorted(names, key=lambda name: name.lower() + notation.form.equals):
+                message = f"the notation '{notation.name}' is sorted, but this order wins and is not alphabetical"
+                yield Diagnostic("conflict", message, order.span, "remove the order", "warning")
+                return
+
+
 def _idle_spelling(spelling: Spelling, tagset: Tagset, spelt_out: dict[Notation, Tags]) -> str:
     having = tagset.inventory & tagset.space.having(spelling.feature)
     if not having:
@@ -59,7 +81,11 @@ def _idle_spelling(spelling: Spelling, tagset: Tagset, spelt_out: dict[Notation,
     ]
     if spelling.code in codes:
         return ""
-    return f"another spelling of this value, '{codes[0]}', wins" if codes else _ONLY_IDS
+    return (
+        f"another spelling of this value, '{codes[0]}', wins: one for a named notation, or a narrower or later one"
+        if codes
+        else _ONLY_IDS
+    )
 
 
 def _overlaps(rivals: Sequence[Spelling], tagset: Tagset) -> Iterator[Diagnostic]:

@@ -95,10 +95,13 @@ def _idle_constraints(tagset: Tagset, start: Tags, constraints: Sequence[rules.C
     before = list(accumulate(sets, and_, initial=start))
     after = space.everything
     for index, rule in reversed(list(enumerate(constraints))):
-        if not _is_own(tagset, rule.span) or _describes_tags(rule) or (before[index] - rule.allows) & after:
+        if not _is_own(tagset, rule.span) or (before[index] - rule.allows) & after:
             after &= rule.allows
         elif not (met := before[index] & rule.applies & after):
             yield _never_applies(rule)
+        elif isinstance(rule, rules.Table):
+            # It still gives ids, examples, or a row to delete.
+            continue
         elif not met & space.any_of(map(space.has, rule.about)):
             yield _changes_nothing(rule, f"no tag that meets its condition has {listing(rule.about, 'or')}")
         else:
@@ -109,11 +112,6 @@ def _can_be_spared(tagset: Tagset, rule: rules.Declaration, regular: Tags) -> bo
     """A declaration also rules tags out, by giving them an attribute for which no value is allowed."""
     others = [other for other in tagset.of_kind(rules.Declaration) if other is not rule]
     return inventory.narrowed(inventory.declared_set(tagset.space, others), tagset.of_kind(rules.Constraint)) == regular
-
-
-def _describes_tags(rule: rules.Rule) -> bool:
-    families = rule.families if isinstance(rule, rules.Table) else ()
-    return any(row.entry.id or row.entry.examples or row.entry.doc for family in families for row in family.rows)
 
 
 def _is_repetition(tagset: Tagset, rule: rules.Declaration, regular: Tags) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tagsetc.compiler.layers import of_kind
 from tagsetc.compiler.partitions import DocFinder
+from tagsetc.compiler.statements import stray_tags
 from tagsetc.diagnostics import Span
 from tagsetc.model.names import Resolver
 from tagsetc.model.notation import Notation
@@ -16,9 +17,9 @@ from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
 from tagsetc.wording import did_you_mean
 
-_PATTERN = re.compile(r"head(\W+)(?:name(\W+))?value(\W+)(?(2)name\2)value(\W*)")
+_PATTERN = re.compile(r"head([\W_]+)(?:name([\W_]+))?value([\W_]+)(?(2)name\2)value([\W_]*)")
 _PATTERN_HINT = 'write plain, ids, positions, or a pattern such as "head(value,value)" or "head name=value|name=value"'
-_PLAIN = Form("", "", "", bare=True, several="")
+PLAIN = Form("", "", "", bare=True, several="")
 _OWN_SETTINGS = {"ids": [], "plain": [], "positions": ["filler", "padded", "bare"]}
 _PATTERN_SETTINGS = ["bare", "several", "alternatives", "sorted"]
 _COMPOSITE_SETTINGS = ["sequence", "either", "ditto"]
@@ -56,14 +57,15 @@ def compile_notations(
         forms["default"] = Form(), False, space.root.span, ""
         # A spec that only lists its tags must accept them as they are listed.
         if len(space.attributes) == 1:
-            forms["plain"] = _PLAIN, False, space.root.span, ""
-    orders = list(read_orders(statements, forms, resolver, inventory))
+            forms["plain"] = PLAIN, False, space.root.span, ""
+    orders = sorted(read_orders(statements, forms, resolver, inventory), key=lambda one: (one.applies & inventory).size)
     spellings = _by_precedence(list(read_spellings(statements, forms, resolver)), inventory)
     notations = {}
     for name, (form, has_ids, span, doc) in forms.items():
         own_orders = [order for scope in (name, "") for order in orders if order.notation == scope]
         if not any(attribute.several for attribute in space.attributes.values()):
             form = form._replace(several="")
+        form = form._replace(strays=tuple(value for ((_, value),) in stray_tags(statements, space)))
         if form.width:
             widths = (len(_sequence(space, form, order)) for order in own_orders)
             form = form._replace(width=max(widths, default=len(space.attributes)))
@@ -84,7 +86,7 @@ def _form(statement: nodes.Statement, resolver: Resolver) -> tuple[Form, bool]:
     if pattern == "positions":
         form = Form(filler=settings.get("filler") or "-", width=int("padded" in is_on), bare="bare" in is_on)
     elif pattern == "plain":
-        form = _PLAIN
+        form = PLAIN
     elif match := _PATTERN.fullmatch(pattern):
         opener, equals, separator, closer = match.groups("")
         several = settings.get("several", "+" if separator == "," else ",")
@@ -113,10 +115,7 @@ def _setting_fault(key: str, value: str, form: Form) -> str:
         return 'is the mark between two tags, such as "+"'
     if key == "either" and value == form.sequence:
         return "needs another mark than 'sequence'"
-    # What stands between brackets keeps its meaning there.
-    inner = () if form.closer else (form.separator, form.equals, form.alternatives)
-    taken = (form.filler,) if form.filler else (form.opener, form.closer, *inner)
-    return f"cannot be '{value}', which the notation uses within a tag" if value in taken else ""
+    return f"cannot be '{value}', which the notation uses within a tag" if form.uses(value) else ""
 
 
 def read_orders(
@@ -138,7 +137,9 @@ def read_orders(
         scope = label.name if label.name in notations else ""
         order = Order(scope, resolver.space.meets(condition), (*leading, *listed), span)
         for other in earlier:
-            if not resolver.failures and other.notation == scope and order.applies & other.applies & inventory:
+            one, rival = order.applies & inventory, other.applies & inventory
+            is_nested = (one <= rival) != (rival <= one)
+            if not resolver.failures and other.notation == scope and one & rival and not is_nested:
                 message = f"some tags already have an order, at {other.span.seen_from(span)}"
                 resolver.report("duplicate-order", message, span, "make the two conditions exclude each other")
         earlier.append(order)

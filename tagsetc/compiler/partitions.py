@@ -42,6 +42,13 @@ def build_attributes(
         draft = drafts.setdefault(name.text, _Draft(statement, partition.attribute))
         for problem in _add_values(draft, statement, partition, doc_at):
             report(problem)
+    for statement in of_kind(statements, "stray") if drafts else ():
+        root, values = (
+            next(iter(drafts.values())),
+            (nodes.Value(nodes.Term(name, None, ""), ()) for name in names_in(statement)),
+        )
+        for problem in _add_values(root, statement, nodes.Partition(None, root.term, False, tuple(values)), doc_at):
+            report(problem)
     for problem in [*_name_clashes([draft.term for draft in drafts.values()]), *_flaws(drafts)]:
         report(problem)
     several = {name.text for statement in of_kind(statements, "several") for name in names_in(statement)}

@@ -1,7 +1,7 @@
 """Warns of a beginner's slips: text that is allowed, and means something else than it seems to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from tagsetc.compiler.layers import is_bundled
@@ -13,6 +13,7 @@ from tagsetc.syntax import nodes
 from tagsetc.syntax.lines import split_lines
 from tagsetc.syntax.mistakes import quoting_hint
 from tagsetc.syntax.parser import parse_file
+from tagsetc.wording import listing
 
 _warning = partial(Diagnostic, severity="warning")
 
@@ -26,46 +27,60 @@ def slips(tagset: Tagset) -> list[Diagnostic]:
     if is_bundled(source):
         return []
     found = [*_cutting_comments(source), *_misplaced_root(tagset)]
-    for _, body, _ in parse_file(source).statements:
-        if isinstance(body, nodes.Partition):
-            found += _glosses_in_brackets(body) if body.condition is None else _ignored_long_names(tagset, body)
+    for _, body, span in parse_file(source).statements:
+        if isinstance(body, nodes.Partition) and body.condition is not None:
+            found += _ignored_long_names(tagset, body)
+        elif isinstance(body, nodes.Partition) and any(value.children or value.term.long_name for value in body.values):
+            used = _names_outside(span)
+            found += [*_glosses_in_brackets(body, used), *_short_long_names(body, used)]
     return found
 
 
 def _cutting_comments(source: Source) -> Iterator[Diagnostic]:
     for line in split_lines(source):
-        if not line.code or not line.comment or line.comment.startswith("## "):
+        if not line.comment or line.comment.startswith("## ") or not (line.code or re.match(r"#\s*,", line.comment)):
             continue
         start = source.text.index("#", line.end)
         is_attached = start == line.end and re.search(r"[\w-]$", line.code)
-        if is_attached or (line.code.endswith((",", "=", "|")) and _LIKE_A_VALUE.match(line.comment)):
+        if is_attached or not line.code or (line.code.endswith((",", "=", "|")) and _LIKE_A_VALUE.match(line.comment)):
             name = re.findall(r"[\w-]*$", line.code)[0] + re.findall(r"#[^\s,.]*", line.comment)[0]
-            hint = f'if it belongs to a name, quote that: "{name}"; if it is a comment, put a space on both sides'
+            hint = f'if it belongs to a name, quote that: "{name}"; start a comment with a space and a word'
             message = "'#' starts a comment, so the rest of this line is not read"
             yield _warning("cut-short", message, Span(source, start, start + len(line.comment)), hint)
 
 
-def _glosses_in_brackets(partition: nodes.Partition) -> Iterator[Diagnostic]:
-    """A finer value that is alone in its brackets, spells out the one before them, and is used nowhere else."""
-    pairs = [
-        (value.term, value.children[0].term)
+def _glosses_in_brackets(partition: nodes.Partition, used: Collection[str]) -> Iterator[Diagnostic]:
+    """Finer values that no other statement uses, and that spell out the value before them, or are words beside a
+    code, or are alone in their brackets more than once."""
+    suspects = [
+        value
         for value in partition.values
-        if len(value.children) == 1 and not value.children[0].children
+        if value.children and not value.term.gloss
+        if not any(child.children or child.term.gloss or child.term.name.text in used for child in value.children)
     ]
-    pairs = [(code, inner) for code, inner in pairs if not (code.gloss or inner.gloss) and _is_unique(inner.name)]
-    are_all_alike = len(pairs) == len(partition.values) > 1
-    for code, inner in pairs:
-        short, long = code.name.text, inner.name.text
-        if are_all_alike or _abbreviates(short, long) or (not short.islower() and long[1:].islower()):
-            message = f"brackets make '{long}' a value of its own, finer than '{short}'"
-            hint = f"if it is a gloss, write {short} '{long}'; if it is a value, give it a gloss"
-            yield _warning("gloss-in-brackets", message, inner.name.span, hint)
+    n_alone = sum(len(value.children) == 1 for value in suspects)
+    for value in suspects:
+        code, words = value.term.name.text, [child.term.name.text for child in value.children]
+        is_spelt_out = len(words) == 1 and (n_alone > 1 or _abbreviates(code, words[0]))
+        if is_spelt_out or (code.isupper() and all(word[1:].islower() for word in words)):
+            message = f"brackets make {listing(map(repr, words))} finer than '{code}', and tags of their own"
+            hint = f"if it is a gloss, write {code} '{', '.join(words)}'; if it is meant so, give '{code}' a gloss"
+            yield _warning("gloss-in-brackets", message, value.children[0].term.name.span, hint)
             return
 
 
-def _is_unique(name: nodes.Name) -> bool:
-    code = "\n".join(line.code for line in split_lines(name.span.source))
-    return len(re.findall(rf"(?<![\w-]){re.escape(name.text)}(?![\w-])", code)) == 1
+def _short_long_names(partition: nodes.Partition, used: Collection[str]) -> Iterator[Diagnostic]:
+    for _, (name, long_name, gloss), _ in walk(partition.values):
+        if long_name and not gloss and long_name.text not in used and len(long_name.text) <= len(name.text) + 1:
+            message = f"'{long_name.text}' is only another name for '{name.text}', which no tag shows"
+            yield _warning("slash", message, long_name.span, quoting_hint(f"{name.text}/{long_name.text}"))
+
+
+def _names_outside(span: Span) -> set[str]:
+    lines = split_lines(span.source)
+    return {
+        name for line in lines if not span.start <= line.end <= span.end for name in re.findall(r"[\w-]+", line.code)
+    }
 
 
 def _abbreviates(short: str, long: str) -> bool:

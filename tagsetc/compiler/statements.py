@@ -1,16 +1,25 @@
 """Gives each statement that bears on tags its meaning, as a set of feature lists."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tagsetc.compiler import partitions, tables
+from tagsetc.compiler.layers import names_in, of_kind
 from tagsetc.model import rules
 from tagsetc.model.names import Resolver
+from tagsetc.model.reading import Tag
+from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
+
+_STRAY = "a stray tag has no features, and is written as it is"
 
 
 def compile_rule(statement: nodes.Statement, resolver: Resolver, doc_at: partitions.DocFinder) -> rules.Rule | None:
     """The rule that a statement is, or None if it is of another kind."""
     label, body, span = statement
+    if label.kind == "stray":
+        strays = stray_tags([statement], resolver.space)
+        return rules.Exceptions("stray", "", span, doc_at(span), (), resolver.space.exactly(strays), _STRAY, ())
     if label.kind not in ("P", "D", "I", "table", "exception", "words", "lemmas", "after", "before", "feature"):
         return None
     written: nodes.Condition | None = body.condition  # type: ignore[union-attr]
@@ -41,6 +50,11 @@ def compile_rule(statement: nodes.Statement, resolver: Resolver, doc_at: partiti
             members = tuple(name.text for name in body.names)
             return rules.ClosedClass(**common, field="word" if label.kind == "words" else "lemma", members=members)
     return None
+
+
+def stray_tags(statements: Sequence[nodes.Statement], space: Space) -> list[Tag]:
+    names = (name.text for statement in of_kind(statements, "stray") for name in names_in(statement))
+    return [((space.root.name, name),) for name in names if name in space.root.values]
 
 
 def _declaration(body: nodes.Declaration, resolver: Resolver, common: dict[str, Any]) -> rules.Declaration:

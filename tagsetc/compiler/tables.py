@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tagsetc.compiler.partitions import DocFinder
+from tagsetc.diagnostics import Diagnostic
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
 from tagsetc.model.names import Resolver
@@ -56,9 +57,12 @@ def _families(statement: nodes.Statement, resolver: Resolver, doc_at: DocFinder)
     if not statement.body.blocks:
         resolver.report("empty-table", "this table has no rows", statement.label.span, hint)
     for block in statement.body.blocks:
-        if block.header is None or not block.rows:
-            resolver.report("empty-table", "no rows follow this line", (block.header or block).span, hint)
+        if block.header is None:
+            resolver.report("empty-table", "no rows follow this line", block.span, hint)
             continue
+        if not block.rows:
+            message = "no rows follow this line, so it lists no tag"
+            resolver.diagnostics.append(Diagnostic("empty-table", message, block.header.span, hint, "warning"))
         shared = _shared(block.shared, resolver)
         columns = _columns(block.header, shared, resolver)
         name = block.name.text if block.name else ""
@@ -105,7 +109,7 @@ def _row(
         message = f"this row has {counted(len(row.cells), 'cell')}, and the header has {len(columns)}"
         resolver.report("row-length", message, row.span, "write '-' in a cell that has no value")
         return None
-    cells = dict(shared)
+    cells: dict[str, Sequence[str | tuple[str, ...] | None]] = dict(shared)
     for column, cell in zip(columns, row.cells, strict=True):
         names = tuple(choice.text for choice in cell if isinstance(choice, nodes.Name))
         if column == "id" and len(names) > 1:
@@ -117,5 +121,14 @@ def _row(
         elif isinstance(column, Attribute):
             anything = any(isinstance(choice, nodes.Mark) and choice.text == "*" for choice in cell)
             if not anything:
-                cells[column.name] = resolver.choices(column, cell)
+                cells[column.name] = tuple(value for choice in cell for value in _values(column, choice, resolver))
     return rules.Row(cells, entry, row.span)
+
+
+def _values(attribute: Attribute, choice: nodes.Choice, resolver: Resolver) -> Sequence[str | tuple[str, ...] | None]:
+    if not isinstance(choice, nodes.Together):
+        return resolver.choices(attribute, [choice])
+    if not attribute.several:
+        hint = f"for either value write '|', or list {attribute.name} under [several]"
+        resolver.report("misplaced", f"a tag has one {attribute.name}", choice.span, hint)
+    return [tuple(filter(None, resolver.choices(attribute, choice.names)))]

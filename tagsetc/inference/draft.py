@@ -1,240 +1,245 @@
-"""Writes the draft: partitions, rules where the tags are regular, and tables for the rest."""
+"""Writes a draft: first the rules, and then what narrows them to the tags that occur."""
 
-import textwrap
-import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from functools import cached_property
 
-from tagsetc import limits
 from tagsetc.compiler.driver import compile_source
 from tagsetc.errors import InputError, LimitError, SpecError
-from tagsetc.inference import regularities
-from tagsetc.inference.grouping import group_values
-from tagsetc.inference.regularities import Features
-from tagsetc.inference.splitting import Split, notation_statement, recognise, split
-from tagsetc.model.attributes import Feature, formal
+from tagsetc.inference import narrowing, regularities
+from tagsetc.inference.analysis import Analysis, Paradigm, Row, Value
+from tagsetc.inference.notations import notation_text
+from tagsetc.inference.statements import partition, shared, wrapped
+from tagsetc.model.attributes import Condition, Feature
 from tagsetc.model.diagram import step_budget
-from tagsetc.model.reading import Form
 from tagsetc.model.tagset import Tagset
-from tagsetc.syntax.builder import quote, written
+from tagsetc.syntax.builder import written
 from tagsetc.syntax.formatter import format_source
 from tagsetc.syntax.lines import make_source
 from tagsetc.wording import counted
 
-RARE = 2
-MOST_TAGS = 20_000
-_MOST_SURPLUS = 3000
+# With more lines of rules than this, values no longer get a line each.
+_MOST_LINES = 185
+_Rules = list[tuple[Condition, Sequence[str]]]
 
 
 @dataclass(frozen=True)
-class _Analysis:
-    form: Form
-    root: str
-    values: dict[str, list[str]]
-    tags: dict[str, list[Features]]
-    # By head: its attributes in order, with None for a position that it leaves empty.
-    orders: dict[str, list[str | None]]
+class Drafter:
+    """With a `base`, the draft extends that spec, and has its notation and what it can of its attributes."""
 
-    def attributes(self, head: str) -> list[str]:
-        return [name for name in self.orders[head] if name and any(name in tag for tag in self.tags[head])]
+    analysis: Analysis
+    base: Tagset | None = None
 
-
-def draft_spec(counts: Mapping[str, int], examples: Mapping[str, str] | None = None, origin: str = "") -> str:
-    """The text of a spec whose inventory is exactly the tags in `counts`.
-
-    `examples` has a word for each tag; without it the counts mean nothing, and no tag is marked as rare.
-    """
-    tags = sorted({unicodedata.normalize("NFC", tag) for tag in counts})
-    if not tags:
-        raise InputError("there are no tags to draft a spec from")
-    if len(tags) > MOST_TAGS:
-        raise LimitError(f"{len(tags):,} different tags are past the limit of {MOST_TAGS:,}; is this the tag column?")
-    analysis = _analyse(tags, recognise(tags), counts)
-    head = [
-        f"## Drafted from the {counted(len(tags), 'tag')} attested in {origin or 'a list'}. It allows exactly those.",
-        "## Name the attributes, add the tags that are possible but did not occur, and remove mistakes.",
-        '[tagset] "Draft"\n',
-        *_partitions(analysis),
-        "",
-        notation_statement(analysis.form),
-        *_orders(analysis),
-    ]
-    loose = _compiled([*head, *(line for name in analysis.tags for line in _declarations(analysis, name))])
-    body = [
-        line
-        for name in analysis.tags
-        if analysis.attributes(name)
-        for line in ["", *_declarations(analysis, name), *_narrowing(analysis, name, loose)]
-    ]
-    text = format_source(make_source("draft", "\n".join([*head, *body, *_rare(counts, examples)])))
-    drafted = _compiled([text], is_final=True)
-    assert sorted(map(drafted.spell, drafted.tags())) == tags
-    return text
-
-
-def _compiled(lines: Sequence[str], *, is_final: bool = False) -> Tagset:
-    compilation = compile_source(make_source("draft", "\n".join(lines)))
-    if is_final or compilation.tagset is None:
-        try:
-            return compilation.checked()
-        except SpecError as error:
-            raise InputError(f"these tags give no valid spec: {error.diagnostics[0].message}") from None
-    return compilation.tagset
-
-
-def _analyse(tags: Sequence[str], form: Form, counts: Mapping[str, int]) -> _Analysis:
-    splits = {tag: split(tag, form) for tag in tags}
-    keys = group_values(list(splits.values()), form)
-    if form.equals:
-        for tag in _out_of_order(splits):
-            splits[tag], form = Split(tag), form._replace(bare=True)
-            keys[splits[tag]] = []
-    frequencies: dict[Hashable, Counter[str]] = {}
-    for tag, parts in splits.items():
-        for key, value in zip(keys[parts], parts.values, strict=True):
-            frequencies.setdefault(key, Counter())[value] += counts.get(tag, 1)
-    if len(frequencies) >= limits.VARIABLES:
-        raise LimitError(
-            f"these tags need more than the limit of {limits.VARIABLES} attributes; is this the tag column?"
-        )
-    names = _names(frequencies, form)
-    root = next(name for name in ("POS", "HEAD", "POS-1") if name not in names.values())
-    values = {root: list(dict.fromkeys(parts.head for parts in splits.values()))}
-    by_head = {head: [parts for parts in splits.values() if parts.head == head] for head in values[root]}
-    orders = {
-        head: _order([(parts, [names[key] for key in keys[parts]]) for parts in group], form)
-        for head, group in by_head.items()
-    }
-    by_name = {names[key]: seen for key, seen in frequencies.items()}
-    for name in (name for order in orders.values() for name in order if name):
-        values.setdefault(name, sorted(by_name[name]))
-    features: dict[str, list[Features]] = {
-        head: [{names[key]: value for key, value in zip(keys[parts], parts.values, strict=True)} for parts in group]
-        for head, group in by_head.items()
-    }
-    return _Analysis(form, root, values, features, orders)
-
-
-def _sorted(rows: Sequence[Sequence[str]]) -> list[str]:
-    sorter = TopologicalSorter({name: [] for row in rows for name in row})
-    for first, second in (pair for row in rows for pair in pairwise(row)):
-        sorter.add(second, first)
-    return list(sorter.static_order())
-
-
-def _out_of_order(splits: Mapping[str, Split]) -> Iterator[str]:
-    accepted: dict[str, dict[tuple[str, ...], None]] = {}
-    for tag, parts in list(splits.items()):
-        rows = accepted.setdefault(parts.head, {})
-        try:
-            if parts.names not in rows:
-                _sorted([*rows, parts.names])
-            rows[parts.names] = None
-        except CycleError:
-            yield tag
-
-
-def _order(group: Sequence[tuple[Split, list[str]]], form: Form) -> list[str | None]:
-    if not form.filler:
-        return list(_sorted([names for _, names in group]))
-    at = {int(position): name for parts, names in group for position, name in zip(parts.names, names, strict=True)}
-    return [at.get(position) for position in range(1, max(form.width, max(at, default=0) + 1))]
-
-
-def _names(frequencies: Mapping[Hashable, Counter[str]], form: Form) -> dict[Hashable, str]:
-    """An attribute without a written name is called after its commonest values."""
-    names: dict[Hashable, str] = {}
-    for key, seen in frequencies.items():
-        stem = "_".join(value for value, _ in seen.most_common(3 if form.filler else 2)).upper()
-        if form.equals or form.width:
-            stem = str(key) if form.equals else f"POSITION-{int(str(key)) + 1}"
-        elif written(stem) != stem or len(stem) > 24:
-            stem = "FEATURE"
-        options = (stem, *(f"{stem}-{number}" for number in range(2, len(frequencies) + 2)))
-        names[key] = next(name for name in options if name not in names.values())
-    return names
-
-
-def _wrapped(statement: str) -> str:
-    # A line may break after a comma, but not inside quotes, so the breaks are marked first.
-    lines = textwrap.wrap(
-        statement.replace(" ", "\x00").replace("\x01", " "),
-        100,
-        break_long_words=False,
-        break_on_hyphens=False,
-        expand_tabs=False,
-        replace_whitespace=False,
-    )
-    return "\n".join(lines).replace("\x00", " ")
-
-
-def _commas(names: Sequence[str]) -> str:
-    return ",\x01".join(names)
-
-
-def _partitions(analysis: _Analysis) -> Iterator[str]:
-    for name, values in analysis.values.items():
-        yield _wrapped(f"[P] {written(name)} = {_commas([written(value) for value in values])}.")
-
-
-def _orders(analysis: _Analysis) -> Iterator[str]:
-    orders: dict[tuple[str, ...], list[str | None]] = {
-        (head,): order for head, order in analysis.orders.items() if order
-    }
-    if analysis.form.width:
-        orders = {(): [next(filter(None, column), None) for column in zip(*orders.values(), strict=True)]}
-    for head, order in orders.items():
-        if analysis.form.filler or order != [name for name in analysis.values if name in order]:
-            condition = formal([Feature(analysis.root, head)] if head else [])
-            yield _wrapped(f"[order] {condition} ⇒ <{_commas([written(name) if name else '-' for name in order])}>")
-
-
-def _declarations(analysis: _Analysis, head: str) -> Iterator[str]:
-    own, tags = Feature(analysis.root, (head,)), analysis.tags[head]
-    for condition, given in regularities.declarations(tags, analysis.attributes(head)).items():
-        yield _wrapped(
-            f"[D] {formal([own, *condition])} ⇒ <{_commas([written(name) + '?' * free for name, free in given])}>"
-        )
-
-
-@step_budget()
-def _narrowing(analysis: _Analysis, head: str, loose: Tagset) -> list[str]:
-    """The rules that take the declared tags of `head` down to the attested ones, or else a table."""
-    own, tags, attributes = Feature(analysis.root, (head,)), analysis.tags[head], analysis.attributes(head)
-    space = loose.space
-    used = {
-        name: [value for value in analysis.values[name] if any(tag.get(name) == value for tag in tags)]
-        for name in attributes
-    }
-    declared = space.all_of([loose.declared, space.holds(own), *map(space.only, used, used.values())])
-    rows = regularities.merged_rows(tags, attributes)
-    if declared.size <= len(tags) + _MOST_SURPLUS:
-        attested = {frozenset(tag.items()) for tag in tags}
-        surplus = [dict(tag[1:]) for tag in declared if frozenset(tag[1:]) not in attested]
-        found = regularities.implications(tags, surplus, attributes, most=max(2, len(rows) * 2 // 3))
-        if found is not None:
-            return [
-                *(
-                    _wrapped(
-                        f"[P] {formal([own])} ⇒ {written(name)} = {_commas([written(value) for value in values])}."
-                    )
-                    for name, values in used.items()
-                    if values != analysis.values[name]
-                ),
-                *(f"[I] {formal([own, *condition])} ⇒ {formal([consequence])}" for condition, consequence in found),
+    def text(self, origin: str, *, is_general: bool) -> str:
+        analysis = self.analysis
+        n_tags = counted(len(analysis.rows) + len(analysis.strays), "tag")
+        title = [f"## Drafted from the {n_tags} in {origin}. Check the names and the rules.", '[tagset] "Draft"']
+        rules = self._rules(is_compact=False)
+        rules = rules if len(rules) <= _MOST_LINES else self._rules(is_compact=True)
+        lines = [*title, *rules, *self._tables(self._ambiguous_heads() if is_general else None)]
+        if analysis.strays:
+            lines += [
+                "",
+                "# ======== Stray tags ========",
+                "# These do not follow the notation, or are rare and alone.",
             ]
-    cells = sorted([sorted(cell) for cell in row] for row in rows)
-    lines = [" ".join("|".join(written(value) if value else "-" for value in cell) for cell in row) for row in cells]
-    return [f"[table] {formal([own])}", " ".join(map(written, attributes)), *lines]
+            lines += ["# Delete a line to make its tag illegal.", "", *narrowing.stray_lines(analysis.strays)]
+        return format_source(make_source("draft", "\n".join(lines)))
+
+    @cached_property
+    def _is_complete(self) -> bool:
+        return not any(row.word for row in self.analysis.rows)
+
+    @property
+    def _several(self) -> str:
+        return self.base.notation().form.several if self.base else ""
+
+    def _members(self, values: Sequence[str]) -> list[str]:
+        return list(
+            dict.fromkeys(one for value in values for one in (value.split(self._several) if self._several else [value]))
+        )
+
+    @cached_property
+    def _with_several(self) -> set[str]:
+        """The attributes of which some tag has several values."""
+        return {
+            name for name, values in self.analysis.attributes.items() if self._members(list(values)) != list(values)
+        }
+
+    def _rules(self, *, is_compact: bool) -> list[str]:
+        sections = {
+            "How tags are written": list(self._notation()),
+            "Which attributes a tag has": self._declarations,
+            "Which values go together": [*self._restrictions, *self._implications],
+        }
+        lines = list(self._partitions(is_compact=is_compact))
+        for heading, own in sections.items():
+            lines += ["", f"# ======== {heading} ========", "", *own] if own else []
+        return lines
+
+    def _partitions(self, *, is_compact: bool) -> Iterator[str]:
+        base, attributes = self.base, self.analysis.attributes
+        if base is None:
+            for name, values in attributes.items():
+                yield from ["", *partition(f"[P] {written(name)} =", values, is_compact=is_compact)]
+            return
+        yield f"[extends] {base.name}"
+        yield from wrapped("[remove] ", (rule.label for rule in base.rules))
+        for name, values in attributes.items():
+            known = base.attributes[name].values if name in base.attributes else {}
+            words = {one: own.word for value, own in reversed(values.items()) for one in self._members([value])}
+            new = {value: Value("", words[value]) for value in sorted(words) if value not in known}
+            if new:
+                yield from ["", *partition(f"[P] {written(name)} {'+=' if known else '='}", new, is_compact=is_compact)]
+        if several := [
+            name
+            for name in attributes
+            if name in self._with_several and not (name in base.attributes and base.attributes[name].several)
+        ]:
+            yield from ["", *wrapped("[several] ", map(written, several))]
+
+    def _notation(self) -> Iterator[str]:
+        analysis = self.analysis
+        if self.base:
+            return
+        yield f"[notation] {notation_text(analysis.form)}"
+        if analysis.form.width:
+            at = {place: name for one in analysis.paradigms for place, name in enumerate(one.order) if name}
+            yield from wrapped(
+                "[order] <> ⇒ <",
+                (written(at[place]) if place in at else "-" for place in range(analysis.form.width - 1)),
+                ">",
+            )
+            return
+        parents = {paradigm.condition[:1] for paradigm in analysis.paradigms if paradigm.condition[1:]}
+        orders = [
+            (paradigm.condition, [written(name) if name else "-" for name in paradigm.order])
+            for paradigm in analysis.paradigms
+            if paradigm.order and paradigm.condition not in parents
+            if analysis.form.filler
+            or paradigm.order != [name for name in analysis.attributes if name in paradigm.order]
+        ]
+        yield from shared("order", orders, "<…>")
+
+    @cached_property
+    def _allowed(self) -> list[tuple[Paradigm, dict[str, list[str]]]]:
+        analysis = self.analysis
+        counts = {name: Counter(dict.fromkeys(values, 0)) for name, values in analysis.attributes.items()}
+        for row in analysis.rows:
+            for name, value in row.values.items():
+                counts[name][value] += 1
+        # A second code that no order is for could not be written.
+        parents = {paradigm.condition[:1] for paradigm in analysis.paradigms if paradigm.condition[1:]}
+        return [
+            (one, regularities.allowed_values(one, counts, is_complete=self._is_complete or one.condition in parents))
+            for one in analysis.paradigms
+        ]
+
+    @cached_property
+    def _declarations(self) -> list[str]:
+        rules: _Rules = []
+        for paradigm, allowed in self._allowed:
+            given: dict[Condition, dict[str, str]] = {}
+            for condition, name, is_optional in regularities.declarations(
+                paradigm, allowed, self._with_several, is_complete=self._is_complete
+            ):
+                given.setdefault(condition, {})[name] = written(name) + ("?" if is_optional else "")
+            rules += [
+                ((*paradigm.condition, *condition), [own[name] for name in paradigm.attributes if name in own])
+                for condition, own in given.items()
+            ]
+        return list(shared("D", rules, "<…>"))
+
+    @cached_property
+    def _restrictions(self) -> list[str]:
+        attributes, lines = self.analysis.attributes, list[str]()
+        for name, values in attributes.items():
+            members = self._members(list(values))
+            if self.base and name in self.base.attributes and set(self.base.attributes[name].values) - set(members):
+                lines += wrapped(f"[P] <> ⇒ {written(name)} = ", map(written, members), ".")
+            own = (
+                (paradigm.condition, self._members(allowed[name]))
+                for paradigm, allowed in self._allowed
+                if name in allowed
+            )
+            rules = [(condition, list(map(written, kept))) for condition, kept in own if len(kept) < len(members)]
+            lines += shared("P", rules, f"{written(name).replace('…', '')} = ….")
+        return lines
+
+    @cached_property
+    def _declared(self) -> Tagset:
+        lines = [*self._partitions(is_compact=True), *self._notation(), *self._declarations, *self._restrictions]
+        return _compiled(lines)
+
+    @cached_property
+    def _implications(self) -> list[str]:
+        rules: _Rules = []
+        for paradigm in (paradigm for paradigm in self.analysis.paradigms if len(paradigm.attributes) > 1):
+            with step_budget():
+                declared = self._declared.inventory & self._declared.space.meets(paradigm.condition)
+                found = regularities.implications(paradigm, declared, self._with_several, is_complete=self._is_complete)
+                rules += [((*paradigm.condition, condition), [str(consequence)]) for condition, consequence in found]
+        return list(shared("I", rules, "<…>"))
+
+    @cached_property
+    def _general(self) -> Tagset:
+        return _compiled(self._rules(is_compact=True))
+
+    @cached_property
+    def _rows_by_head(self) -> dict[str, list[Row]]:
+        rows: dict[str, list[Row]] = {}
+        for row in self.analysis.rows:
+            rows.setdefault(row.head, []).append(row)
+        return {head: own for head, own in rows.items() if any(row.values for row in own)}
+
+    def _ambiguous_heads(self) -> set[str]:
+        """Where a value belongs to two attributes of a tag, the rules may allow two tags that look alike."""
+        form = self.analysis.form
+        heads = set()
+        for paradigm, allowed in () if form.filler or form.equals else self._allowed:
+            values = [value for own in allowed.values() for value in own]
+            if len(set(values)) < len(values) and not self._is_written_apart(paradigm.condition):
+                heads.add(paradigm.rows[0].head)
+        return heads
+
+    def _is_written_apart(self, condition: Condition) -> bool:
+        general = self._general
+        try:
+            texts = list(map(general.spell, general.tags(general.space.meets(condition))))
+        except LimitError:
+            return False
+        return len(set(texts)) == len(texts)
+
+    def _tables(self, heads: set[str] | None) -> Iterator[str]:
+        """For `heads`, or else for all whose rules allow more than occurs, or that have a rare tag."""
+        lines: list[str] = []
+        for head, rows in self._rows_by_head.items():
+            condition = (Feature(self.analysis.root, (head,)),)
+            if heads is None:
+                n_allowed = (self._general.inventory & self._general.space.meets(condition)).size
+                is_needed = n_allowed > len(rows) or any(row.is_rare for row in rows)
+            else:
+                is_needed = head in heads
+            if is_needed:
+                present = {name for row in rows for name in row.values}
+                order = (
+                    name for one in self.analysis.paradigms if one.condition[:1] == condition for name in one.order
+                )
+                attributes = [name for name in dict.fromkeys(order) if name is not None and name in present]
+                lines += ["", *narrowing.table(condition, rows, attributes, self._several)]
+        if lines and heads is None:
+            yield from ["", "# ======== Only the tags that occur ========"]
+            yield "# Delete a table to allow all that the rules do, or the line of a rare tag to make that illegal."
+        elif lines:
+            yield from ["", "# Without these tables, some tags would be written alike."]
+        yield from lines
 
 
-def _rare(counts: Mapping[str, int], examples: Mapping[str, str] | None) -> Iterator[str]:
-    rare = sorted((count, tag) for tag, count in counts.items() if count <= RARE) if examples else []
-    if rare:
-        yield "\n# Review these rare tags: each is as likely to be a slip as a real tag.\n"
-    for count, tag in rare:
-        example = f" examples: {quote(examples[tag])}" if examples and examples.get(tag) else ""
-        yield f"[T] {quote(tag)}{example}  # rare: {counted(count, 'token')}"
+def _compiled(lines: Sequence[str]) -> Tagset:
+    """Two tags that are written alike are no obstacle yet, since a table may still narrow them."""
+    compilation = compile_source(make_source("draft", "\n".join(lines)), checks_notations=False)
+    try:
+        return compilation.checked()
+    except SpecError as error:
+        raise InputError(f"these tags give no valid spec: {error.diagnostics[0].message}") from None

@@ -1,122 +1,148 @@
-"""Works out which of the values in a list of tags belong to the same attribute."""
+"""Works out which values belong to the same attribute, where a notation shows neither names nor positions.
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import combinations, pairwise
+Two values can be one attribute only if neither ever comes before the other. Of those that can, the ones that
+stand in the same surroundings, or have the same UD feature, are joined first.
+"""
 
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import combinations
+
+from tagsetc.inference.meanings import UPOS, Features, Observation, signs
+from tagsetc.inference.precedence import Precedence
 from tagsetc.inference.splitting import Split
-from tagsetc.model.reading import Form
 
-# One value in its context: the head, and everything written up to and including it.
-_Place = tuple[Hashable, ...]
-
-
-class _Groups:
-    """Disjoint groups of places. Two may join only if, under every head, neither ever precedes the other."""
-
-    def __init__(self, places: dict[Split, list[_Place]]) -> None:
-        self.parents = {place: place for row in places.values() for place in row}
-        self.values: dict[_Place, set[str]] = defaultdict(set)
-        self.following: dict[_Place, dict[str, set[_Place]]] = defaultdict(dict)
-        self.refused: set[tuple[_Place, _Place]] = set()
-        for tag, row in places.items():
-            for place, value in zip(row, tag.values, strict=True):
-                self.values[place].add(value)
-                self.following[place].setdefault(tag.head, set())
-            for place, successor in pairwise(row):
-                self.following[place][tag.head].add(successor)
-
-    def find(self, place: _Place) -> _Place:
-        while self.parents[place] != place:
-            self.parents[place] = place = self.parents[self.parents[place]]
-        return place
-
-    def _precedes(self, first: _Place, second: _Place, head: str) -> bool:
-        pending, seen = [first], {first}
-        while pending:
-            links = self.following[pending.pop()]
-            links[head] = set(map(self.find, links[head]))
-            pending += links[head] - seen
-            seen |= links[head]
-        return second in seen
-
-    def join(self, first: _Place, second: _Place) -> None:
-        first, second = self.find(first), self.find(second)
-        if first == second or (first, second) in self.refused:
-            return
-        heads = self.following[first].keys() & self.following[second].keys()
-        if any(self._precedes(first, second, head) or self._precedes(second, first, head) for head in heads):
-            self.refused.add((first, second))
-            return
-        self.parents[second] = first
-        self.values[first] |= self.values.pop(second)
-        for head, links in self.following.pop(second).items():
-            self.following[first].setdefault(head, set()).update(links)
-
-    def join_by(self, keyed: Iterable[tuple[Hashable, _Place]]) -> None:
-        first: dict[Hashable, _Place] = {}
-        for key, place in keyed:
-            self.join(first.setdefault(key, place), place)
-
-    def join_alike(self, *, strict: bool) -> None:
-        """Joins groups that have most of their values in common."""
-        owners: dict[str, list[_Place]] = defaultdict(list)
-        for group, values in self.values.items():
-            for value in sorted(values):
-                owners[value].append(group)
-        scored = []
-        for (first, second), n_shared in Counter(
-            p for groups in owners.values() for p in combinations(groups, 2)
-        ).items():
-            few, many = sorted((len(self.values[first]), len(self.values[second])))
-            # One-letter codes are reused for unrelated values, so there more must be shared.
-            if (n_shared > 2 and n_shared * 5 >= many * 4) if strict else n_shared * 2 > few:
-                scored.append((n_shared, n_shared / many, first, second))
-        for _, _, first, second in sorted(scored, key=lambda item: item[:2], reverse=True):
-            self.join(first, second)
+_SAME_FEATURE = 2.0
+# Values that share a tag under another head are joined only with this score.
+_PLAINLY_RIVALS = 3.0
+# And those with different UD features only with this.
+_LIKELY_RIVALS = 1.0
+# Only the commonest values of a context are compared with one another.
+_MOST_RIVALS = 30
+# A context that weighs less joins only a value that has no more tags than this.
+_CLOSE, _RARE = 0.3, 1
+_Pair = tuple[str, str]
 
 
-def group_values(tags: Sequence[Split], form: Form) -> dict[Split, list[Hashable]]:
+def group_values(splits: Sequence[Split], evidence: Mapping[Split, Features]) -> dict[Split, list[Hashable]]:
     """For each value of each tag, a key that is the same for all the values of one attribute."""
-    if form.equals or form.width:
-        return {tag: list(tag.names) for tag in tags}
-    places: dict[Split, list[_Place]]
-    if form.filler:
-        places = {tag: [(tag.head, position) for position in tag.names] for tag in tags}
-        groups = _Groups(places)
-        # A position that is empty in some tags still comes before the later ones.
-        for head in dict.fromkeys(tag.head for tag in tags):
-            row = sorted(
-                {place for tag in tags if tag.head == head for place in places[tag]},
-                key=lambda p: int(str(p[1])),
-            )
-            for place, successor in pairwise(row):
-                groups.following[place][head].add(successor)
-        groups.join_alike(strict=True)
-    else:
-        places = {tag: [(tag.head, *tag.values[: end + 1]) for end in range(len(tag.values))] for tag in tags}
-        groups = _Groups(places)
-        _join_unnamed(groups, [(tag, index, place) for tag in tags for index, place in enumerate(places[tag])])
-    return {tag: [groups.find(place) for place in row] for tag, row in places.items()}
+    by_head: dict[str, list[Split]] = {}
+    for split in splits:
+        by_head.setdefault(split.head, []).append(split)
+    # The attribute of each place, and that of each feature, from the parts of speech with more tags.
+    known: dict[Hashable, Hashable] = {}
+    companions: dict[str, set[str]] = {}
+    for split in splits:
+        for place in split.places:
+            companions.setdefault(place, set()).update(split.places)
+    features = {head: _features(tags, evidence) for head, tags in by_head.items()}
+    own_scores = {head: _pair_scores(tags, features[head]) for head, tags in by_head.items()}
+    # Two values that are plainly rivals under one head are so under others too.
+    everywhere = Counter[_Pair]()
+    for scores in own_scores.values():
+        everywhere.update({pair: score for pair, (score, is_close) in scores.items() if is_close})
+    keys: dict[Split, list[Hashable]] = {}
+    for head, tags in sorted(by_head.items(), key=lambda item: -len(item[1])):
+        places = {place for tag in tags for place in tag.places}
+        scores = own_scores[head] | {pair: (n, True) for pair, n in everywhere.items() if places.issuperset(pair)}
+        attributes = _attributes(tags, features[head], scores, known, companions)
+        keys |= {tag: [attributes[place] for place in tag.places] for tag in tags}
+    return keys
 
 
-def _join_unnamed(groups: _Groups, spots: Sequence[tuple[Split, int, _Place]]) -> None:
-    """Joins on the surest evidence first, since an early mistake blocks the right join later."""
-    # Minimal pairs, then a value between the same neighbours, then rivals before the same value.
-    groups.join_by(((place[:-1], tag.values[index + 1 :]), place) for tag, index, place in spots)
-    groups.join_by(((tag.head, place[-2:], index, len(tag.values)), place) for tag, index, place in spots)
-    groups.join_by(((place[:-1], tag.values[index + 1 : index + 2]), place) for tag, index, place in spots)
-    groups.join_by(((tag.head, place[-2:]), place) for tag, _, place in spots)
-    groups.join_by(((tag.head, place[-1]), place) for tag, _, place in spots)
-    groups.join_alike(strict=False)
-    groups.join_by((place[:-1], place) for _, _, place in spots)
-    # A value that is still alone goes with the values that follow the same attribute.
-    after = [((groups.find(at[:-1]), tag.head, tag.values[index + 1 :] == ()), at) for tag, index, at in spots if index]
-    rivals: dict[Hashable, dict[_Place, None]] = defaultdict(dict)
-    for context, place in after:
-        rivals[context][groups.find(place)] = None
-    for context, place in after:
-        for rival in rivals[context]:
-            if len(groups.values[groups.find(place)]) == 1:
-                groups.join(rival, place)
-    groups.join_alike(strict=False)
+def _attributes(
+    tags: Sequence[Split],
+    features: Mapping[str, str],
+    scores: Mapping[_Pair, tuple[float, bool]],
+    known: dict[Hashable, Hashable],
+    companions: Mapping[str, set[str]],
+) -> dict[str, Hashable]:
+    order = Precedence()
+    for tag in tags:
+        order.add(tag.places)
+    sizes = Counter(place for tag in tags for place in tag.places)
+    places = [place for place, _ in sizes.most_common()]
+    firsts: dict[Hashable, str] = {}
+    for place in (place for place in places if place in known):
+        order.join(firsts.setdefault(known[place], place), place)
+    bound = {place: attribute for attribute, place in firsts.items()}
+    members: dict[str, list[str]] = {}
+    for place in places:
+        members.setdefault(order.group(place), []).append(place)
+    for pair, (score, is_close) in sorted(scores.items(), key=lambda item: -item[1][0]):
+        one, other = sorted(map(order.group, pair), key=lambda group: group not in bound)
+        if one == other or other in bound:
+            continue
+        has_dash = any(map(_is_dash, pair))
+        if (
+            not (is_close or has_dash)
+            and min(sum(map(sizes.__getitem__, members[own])) for own in (one, other)) > _RARE
+        ):
+            continue
+        first, second = ({features[place] for place in members[own] if place in features} for own in (one, other))
+        if score < _LIKELY_RIVALS and first and second and first.isdisjoint(second) and not has_dash:
+            continue
+        meet_elsewhere = any(not companions[place].isdisjoint(members[one]) for place in members[other])
+        if (score >= _PLAINLY_RIVALS or has_dash or not meet_elsewhere) and order.join(one, other):
+            members[one] += members.pop(other)
+    # A rare value that two parts of speech share does not make the rest of their attributes the same.
+    for group, attribute in list(bound.items()):
+        if sum(sizes[place] * (3 if known.get(place) == attribute else -1) for place in members[group]) < 0:
+            del bound[group]
+    for place in places:
+        if (group := order.group(place)) not in bound:
+            namesake = known.get((features.get(place),))
+            bound[group] = (tags[0].head, place) if namesake is None or namesake in bound.values() else namesake
+        if not _is_dash(place):
+            known.setdefault(place, bound[group])
+        if place in features:
+            known.setdefault((features[place],), bound[group])
+    return {place: bound[order.group(place)] for place in places}
+
+
+def _is_dash(place: str) -> bool:
+    """A mark for a missing value, which says nothing of its attribute."""
+    return not any(map(str.isalnum, place.partition("\n")[0]))
+
+
+def _features(tags: Sequence[Split], evidence: Mapping[Split, Features]) -> dict[str, str]:
+    """The UD feature that each place says most about."""
+    seen, found = [tag for tag in tags if tag in evidence], {}
+    for place in dict.fromkeys(place for tag in seen for place in tag.places):
+        observations = [Observation("", place if place in tag.places else "", evidence[tag]) for tag in seen]
+        own = {name: sign for name, sign in signs(observations).get(place, {}).items() if name != UPOS}
+        if own:
+            found[place] = max(own, key=lambda name: (own[name][0], name))
+    return found
+
+
+def _contexts(tag: Split, at: int) -> Iterator[tuple[float, Hashable]]:
+    """With how much it says that two values share each: all the rest of the tag, the neighbours, what comes before."""
+    before, after = tag.places[:at], tag.places[at + 1 :]
+    yield 4, (before, after)
+    yield 1, ("between", before[-1:], after[:1])
+    yield 0.5, ("after", before)
+    yield 0.25, ("column", at, len(after))
+    yield 0.1, ("after one", before[-1:])
+
+
+def _pair_scores(tags: Sequence[Split], features: Mapping[str, str]) -> dict[_Pair, tuple[float, bool]]:
+    """How much says that two places are rivals, and whether a close context is among that."""
+    rivals: dict[tuple[float, Hashable], Counter[str]] = {}
+    for tag in tags:
+        for at, place in enumerate(tag.places):
+            for context in _contexts(tag, at):
+                rivals.setdefault(context, Counter())[place] += 1
+    for place, name in features.items():
+        rivals.setdefault((_SAME_FEATURE, name), Counter())[place] += 1
+    n_contexts = Counter((weight, place) for (weight, _), own in rivals.items() for place in own)
+    scores: dict[_Pair, float] = {}
+    close: set[_Pair] = set()
+    for (weight, _), own in rivals.items():
+        places = [place for place, _ in own.most_common()] if len(own) > 1 else []
+        pairs = [*combinations(places[:_MOST_RIVALS], 2), *((places[0], place) for place in places[_MOST_RIVALS:])]
+        for one, other in map(sorted, pairs):
+            share = weight / (n_contexts[weight, one] * n_contexts[weight, other]) ** 0.5
+            scores[one, other] = scores.get((one, other), 0) + share
+            close.update([(one, other)] if weight >= _CLOSE else [])
+    return {pair: (score, pair in close) for pair, score in scores.items()}

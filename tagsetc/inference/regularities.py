@@ -1,117 +1,160 @@
-"""Finds the declarations, implications and table rows that describe the tags of one part of speech."""
+"""Finds the declarations, partitions and implications that the tags of a corpus support.
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+A corpus lacks many tags by chance. So a gap becomes a rule only if it is too large for that: if values combined
+freely, several different tags would be expected in it. A list of tags is taken to be complete.
+"""
 
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import permutations, takewhile
+from typing import NamedTuple
+
+from tagsetc.inference.analysis import Paradigm, Row
 from tagsetc.model.attributes import Condition, Feature
+from tagsetc.model.sets import Tags
 
-Features = Mapping[str, str]
-# A cell has the values of one attribute, with '' for lacking it.
-Row = tuple[frozenset[str], ...]
-
-
-def _holds(condition: Condition, tag: Features) -> bool:
-    return all(tag.get(feature.attribute) in feature.values for feature in condition)
-
-
-def _seen(tags: Sequence[Features], attribute: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(tag.get(attribute, "") for tag in tags))
+# How many tags a gap must be expected to hold, for an attribute, for a value, and for a combination of values.
+_ATTRIBUTE_GAP, _VALUE_GAP, _COMBINATION_GAP = 2.0, 4.0, 6.0
+_PER_VALUE = 0.4
+# An implication is worth its line if it removes this share of a paradigm's tags.
+_LEAST_SHARE = 0.12
+_MOST_IMPLICATIONS = 4
+_MOST_CANDIDATES = 40
 
 
-def _separating(having: Sequence[Features], lacking: Sequence[Features], known: Sequence[str]) -> Condition | None:
-    condition = [Feature(name, values) for name in known if "" not in (values := _seen(having, name))]
-    if any(_holds(tuple(condition), tag) for tag in lacking):
-        return None
-    for feature in sorted(condition, key=lambda feature: -len(feature.values)):
-        rest = [other for other in condition if other != feature]
-        if not any(_holds(tuple(rest), tag) for tag in lacking):
-            condition = rest
-    return tuple(condition)
+class Declared(NamedTuple):
+    condition: Condition
+    attribute: str
+    is_optional: bool
 
 
-def _conditions(tags: Sequence[Features], attribute: str, known: Sequence[str]) -> list[Condition]:
-    """One condition, or a few, that the tags with `attribute` meet and no others; none if there are none."""
-    having, lacking = [tag for tag in tags if attribute in tag], [tag for tag in tags if attribute not in tag]
-    if (condition := _separating(having, lacking, known)) is not None:
-        return [condition]
-    for name in known:
-        if len(values := _seen(having, name)) <= 3:
-            found = [
-                _separating([tag for tag in having if tag.get(name, "") == value], lacking, known) for value in values
-            ]
-            if None not in found:
-                return list(dict.fromkeys(condition for condition in found if condition is not None))
-    return []
+def _by_value(rows: Sequence[Row], name: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row.values.get(name, ""), []).append(row)
+    return groups
 
 
-def declarations(tags: Sequence[Features], attributes: Sequence[str]) -> dict[Condition, list[tuple[str, bool]]]:
-    """For each condition the attributes that it gives, each with whether it is optional."""
-    found: dict[Condition, list[tuple[str, bool]]] = {}
-    known: list[str] = []
-    while rest := [name for name in attributes if name not in known]:
-        name, conditions = next(((name, c) for name in rest if (c := _conditions(tags, name, known))), (rest[0], []))
-        for condition in conditions or [()]:
-            found.setdefault(condition, []).append((name, not conditions))
-        known.append(name)
-    return found
+def declarations(
+    paradigm: Paradigm, allowed: Mapping[str, Sequence[str]], unfit: Collection[str], *, is_complete: bool
+) -> Iterator[Declared]:
+    """Each attribute is given outright, or under the values of one other that is not `unfit` to be tested."""
+    rows, rest, known = paradigm.rows, paradigm.attributes, list[str]()
+    while rest:
+        options = [[Declared((), name, False)] for name in rest if all(name in row.values for row in rows)]
+        if not options:
+            splits = (_conditional(rows, name, other, allowed[other], is_complete) for name in rest for other in known)
+            options = [found for gap, found in sorted(splits, key=lambda split: -split[0]) if found][:1]
+        for found in options or [[Declared((), _commonest(rows, rest), True)]]:
+            yield from found
+            rest.remove(found[0].attribute)
+            known += [found[0].attribute] if found[0].attribute not in unfit else []
+
+
+def _commonest(rows: Sequence[Row], names: Sequence[str]) -> str:
+    """Of attributes that nothing explains, the one that is likeliest to explain others."""
+    return max(names, key=lambda name: sum(name in row.values for row in rows))
+
+
+def _conditional(
+    rows: Sequence[Row], name: str, other: str, values: Sequence[str], is_complete: bool
+) -> tuple[float, list[Declared]]:
+    """The declarations of `name` by the values of `other`, and how much of its presence they explain."""
+    groups = _by_value(rows, other)
+    having = {value: sum(name in row.values for row in own) for value, own in groups.items()}
+    share = sum(having.values()) / len(rows)
+    never = [value for value in groups if not having[value]]
+    always = [value for value, own in groups.items() if having[value] == len(own)]
+    n_never, n_always = (sum(len(groups[value]) for value in own) for own in (never, always))
+    # The more values there are to choose from, the likelier it is that some have a gap by chance.
+    least = 0 if is_complete else _ATTRIBUTE_GAP + len(groups) * _PER_VALUE
+    is_clean = n_never + n_always == len(rows)
+    if having.get("") or not n_never or n_never * share + is_clean * n_always * (1 - share) < least:
+        return 0, []
+    always = always if is_clean or n_always * (1 - share) >= least else []
+    sometimes = [value for value in values if value not in never and value not in always]
+    sometimes = sometimes if any(value in groups for value in sometimes) else []
+    found = [Declared((_among(other, own, values),), name, own is sometimes) for own in (always, sometimes) if own]
+    is_earlier = any(other in takewhile(name.__ne__, row.values) for row in rows if name in row.values)
+    return (n_never / (1 - share) + n_always / share) / len(rows) + is_earlier / 2 - len(values) / 1000, found
+
+
+def _among(name: str, values: Collection[str], allowed: Sequence[str]) -> Feature:
+    """In its shortest form, for tags that have no other values than the `allowed` ones. '' is for lacking it."""
+    listed, others = (tuple(value for value in allowed if (value in values) == is_in) for is_in in (True, False))
+    if "" in values or (others and len(listed) <= len(others) + 1):
+        return Feature(name, listed, absent="" in values)
+    return Feature(name, others, negated=True, absent=not others)
+
+
+def allowed_values(
+    paradigm: Paradigm, counts: Mapping[str, Counter[str]], *, is_complete: bool
+) -> dict[str, list[str]]:
+    """The values that a paradigm has, and those of other paradigms that it may well lack by chance. `counts` has how
+    many tags have each value."""
+    own = {
+        name: Counter(row.values[name] for row in paradigm.rows if name in row.values) for name in paradigm.attributes
+    }
+    allowed = {}
+    for name, seen in own.items():
+        elsewhere = counts[name] - seen
+        # Under another attribute too, a value would make two tags look alike.
+        taken = {value for other, values in own.items() if other != name for value in values}
+        unseen = [value for value in elsewhere if value not in seen and value not in taken]
+        expected = seen.total() * sum(map(elsewhere.__getitem__, unseen)) / max(1, elsewhere.total())
+        # Where no value occurs just once, a new one is less likely (Good 1953).
+        is_closed = is_complete or expected >= (_VALUE_GAP if 1 in seen.values() else _VALUE_GAP / 2)
+        allowed[name] = [value for value in counts[name] if value in seen or (value in unseen and not is_closed)]
+    return allowed
 
 
 def implications(
-    tags: Sequence[Features], surplus: Sequence[Features], attributes: Sequence[str], most: int
-) -> list[tuple[Condition, Feature]] | None:
-    """At most `most` implications that hold of `tags` and rule out all of `surplus`, if there are such."""
-    both = [*tags, *surplus]
-    masks: dict[str, dict[str, int]] = {name: {} for name in attributes}
-    for bit, tag in enumerate(both):
-        for name in attributes:
-            masks[name][tag.get(name, "")] = masks[name].get(tag.get(name, ""), 0) | 1 << bit
-    candidates = list(_candidates(masks, (1 << len(tags)) - 1))
-    left, chosen = (1 << len(both)) - (1 << len(tags)), list[tuple[Condition, Feature]]()
-    while left and candidates and len(chosen) < most:
-        removes, condition, consequence = max(candidates, key=lambda candidate: (candidate[0] & left).bit_count())
-        left &= ~removes
-        chosen.append((condition, consequence))
-    return None if left else chosen
+    paradigm: Paradigm, declared: Tags, unfit: Collection[str], *, is_complete: bool
+) -> Iterator[tuple[Feature, Feature]]:
+    """Those that take most from the `declared` tags of a paradigm, each as a condition and what follows."""
+    space, allowed = declared.space, declared.used_values()
+    names = [name for name in paradigm.attributes if name not in unfit]
+    gaps = [
+        gap for pair in permutations(names, 2) for gap in _gaps(paradigm.rows, *pair, allowed, declared, is_complete)
+    ]
+    candidates = {}
+    for _, condition, consequence in sorted(gaps, key=lambda gap: -gap[0])[:_MOST_CANDIDATES]:
+        checked = space.everything if consequence.absent else space.has(consequence.attribute)
+        candidates[condition, consequence] = (space.holds(condition) & checked) - space.holds(consequence)
+    for _ in range(_MOST_IMPLICATIONS):
+        sizes = {rule: (declared & removed).size for rule, removed in candidates.items()}
+        best = max(sizes, key=sizes.__getitem__, default=None)
+        is_last = best and is_complete and declared.size - sizes[best] == len(paradigm.rows)
+        if best is None or not sizes[best] or not (is_last or sizes[best] >= _LEAST_SHARE * declared.size):
+            return
+        declared -= candidates[best]
+        yield best
 
 
-def _candidates(masks: dict[str, dict[str, int]], attested: int) -> Iterator[tuple[int, Condition, Feature]]:
-    features = [(Feature(name, (value,)), mask) for name in masks for value, mask in masks[name].items() if value]
-    pairs = [((a, b), one & other) for (a, one), (b, other) in combinations(features, 2)]
-    for condition, meeting in [*(((feature,), mask) for feature, mask in features), *pairs]:
-        for name, by_value in masks.items() if meeting & attested else ():
-            unseen = [value for value, mask in by_value.items() if mask & meeting and not mask & meeting & attested]
-            seen = [value for value, mask in by_value.items() if mask & meeting & attested]
-            if not unseen or (not any(seen) and "" in unseen):
-                continue
-            removes = meeting & sum(by_value[value] for value in unseen)
-            if "" in unseen:
-                yield (
-                    removes,
-                    condition,
-                    Feature(name, tuple(filter(None, unseen)), negated=True, absent=True),
-                )
-            elif len(unseen) < len(kept := tuple(filter(None, seen))):
-                yield removes, condition, Feature(name, tuple(unseen), negated=True)
-            else:
-                yield removes, condition, Feature(name, kept, absent=not kept)
-
-
-def merged_rows(tags: Sequence[Features], attributes: Sequence[str]) -> list[Row]:
-    """Few rows with alternatives that stand for exactly `tags`."""
-    start = [tuple(frozenset([tag.get(name, "")]) for name in attributes) for tag in tags]
-    columns = list(range(len(attributes)))
-    orders = [order[turn:] + order[:turn] for order in (columns[::-1], columns) for turn in columns]
-    return min((_merged(start, order) for order in orders), key=len, default=start)
-
-
-def _merged(rows: list[Row], order: Sequence[int]) -> list[Row]:
-    while True:
-        n_rows = len(rows)
-        for column in order:
-            cells: dict[Row, frozenset[str]] = {}
-            for row in rows:
-                rest = row[:column] + row[column + 1 :]
-                cells[rest] = cells.get(rest, frozenset()) | row[column]
-            rows = [(*rest[:column], cell, *rest[column:]) for rest, cell in cells.items()]
-        if len(rows) == n_rows:
-            return rows
+def _gaps(
+    rows: Sequence[Row], name: str, other: str, allowed: Mapping[str, Sequence[str]], declared: Tags, is_complete: bool
+) -> Iterator[tuple[float, Feature, Feature]]:
+    """The values of `other` that never go with some values of `name`, and how many tags would be expected there."""
+    counts = Counter(row.values.get(other, "") for row in rows)
+    n_present = len(rows) - counts[""]
+    by_unseen: dict[tuple[str, ...], dict[str, float]] = {}
+    for value, own in _by_value(rows, name).items():
+        seen = Counter(row.values.get(other, "") for row in own)
+        if set(seen) == {""}:
+            unseen, expected = tuple(allowed[other]), len(own) * n_present / len(rows)
+        else:
+            # Whether a tag has the attribute at all is for the declarations to say.
+            unseen = tuple(one for one in allowed[other] if one not in seen and (counts[one] or is_complete))
+            expected = (len(own) - seen[""]) * sum(map(counts.__getitem__, unseen)) / n_present
+        if unseen and (is_complete or expected * 3 >= _COMBINATION_GAP):
+            by_unseen.setdefault(unseen, {})[value] = expected
+    for unseen, gaps in by_unseen.items():
+        if is_complete or sum(gaps.values()) >= _COMBINATION_GAP:
+            condition = _among(name, gaps, allowed[name])
+            kept = tuple(value for value in allowed[other] if value not in unseen)
+            consequence = Feature(other, kept, absent=not kept)
+            yield (
+                sum(gaps.values()),
+                condition,
+                Feature(other, unseen, negated=True) if len(unseen) < len(kept) else consequence,
+            )

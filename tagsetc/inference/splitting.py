@@ -1,77 +1,94 @@
-"""Recognises the notation of a list of tags, and cuts each tag into its head and its values."""
+"""Cuts tags into their parts, heads and values, as one notation would read them."""
 
-import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tagsetc.model import reading
+from tagsetc.inference.precedence import Precedence
+from tagsetc.model.composites import MOST_PARTS, is_ditto, outside_brackets
 from tagsetc.model.reading import Form
-from tagsetc.syntax.builder import quote
 
-_FORMS = (
-    Form("(", ",", ")"),
-    Form("(", ", ", ")"),
-    Form("(", "|", ")"),
-    Form(" ", "|", "", bare=True),
-    *(Form(mark, mark, "", bare=True) for mark in "|:;.,+"),
-)
-_POSITIONAL = re.compile(r"[A-Z][a-z0-9-]*(?<!-)")
-# Tags without structure are bare heads, so the punctuation of their notation is never written.
-_OPAQUE = Form("|", "|", "", bare=True)
+# No tagset has more values in a tag, so a longer text is something else.
+_MOST_VALUES = 40
+# The shortest tag that takes a ditto number.
+_DITTO_STEM = 2
+# A value that is out of order in so many tokens is no slip: it belongs to another attribute there.
+_FEWEST_HOMONYMS = 3
 
 
 class Split(NamedTuple):
-    """`names` has each value's attribute or position, where the notation writes it."""
+    """`places` tells the values of a tag apart: by their attributes or positions if the notation writes those,
+    and else by the values themselves."""
 
     head: str
     values: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
 
 
-def recognise(tags: Sequence[str]) -> Form:
-    if form := _positional(tags):
-        return form
-    forms = [form._replace(several="", equals=equals) for form in _FORMS for equals in ("=", "")]
-    best = max(forms, key=lambda form: sum(bool(split(tag, form).values) for tag in tags))
-    if sum(bool(split(tag, best).values) for tag in tags) * 4 < len(tags):
-        return _OPAQUE
-    return (
-        best._replace(bare=not all(tag.endswith(best.closer) and split(tag, best).head != tag for tag in tags))
-        if best.closer
-        else best
-    )
+def parts_of(text: str, form: Form) -> list[list[str]]:
+    """The parts of each alternative. A mark at the edge, or beside another, is a character of the tag."""
+
+    def cut(text: str, mark: str) -> list[str]:
+        pieces = outside_brackets(text, mark, form) if mark and mark in text else [text]
+        return pieces if all(pieces) and len(pieces) <= MOST_PARTS else [text]
+
+    stem = text[:-2] if form.ditto and len(text) > _DITTO_STEM + 1 and is_ditto(text[-2:]) else text
+    return [cut(alternative, form.sequence) for alternative in cut(stem, form.either)]
 
 
-def _positional(tags: Sequence[str]) -> Form | None:
-    lengths = {len(tag) for tag in tags}
-    if len(lengths) == 1 and min(lengths) > 4 and sum("-" in tag for tag in tags) * 2 > len(tags):
-        return Form(filler="-", width=min(lengths)) if all(tag[0] != "-" for tag in tags) else None
-    # Words such as `Noun` and `Verb` look like this too, but few of them share an initial and a length.
-    is_dense = len({(tag[0], len(tag)) for tag in tags}) * 2 <= len(tags)
-    return Form(filler="-") if is_dense and all(map(_POSITIONAL.fullmatch, tags)) else None
-
-
-def split(tag: str, form: Form) -> Split:
-    """A tag that does not follow the notation is all head."""
+def split_all(counts: Mapping[str, int], form: Form) -> dict[str, Split]:
+    """The tags that the notation can write. Where two disagree on the order of their values, the commoner stays."""
+    splits = {tag: split for tag in counts if (split := _split(tag, form))}
     if form.filler:
-        (_, head), *rest = next(reading.splits(tag, form))
-        return Split(head, tuple(code for _, code in rest), tuple(position for position, _ in rest))
-    head, opener, body = tag.removesuffix(form.closer).partition(form.opener)
-    if not (head and opener and tag.endswith(form.closer)):
+        return splits
+    orders: dict[str, Precedence] = {}
+    misfits: dict[str, Split] = {}
+    for tag in sorted(splits, key=lambda tag: -counts[tag]):
+        head, values, places = splits[tag]
+        if len(values) > 1 and not orders.setdefault(head, Precedence()).add(places):
+            misfits[tag] = splits.pop(tag)
+    support = Counter[tuple[str, str]]()
+    for tag, (head, _, places) in misfits.items():
+        support.update({(head, place): counts[tag] for place in places})
+    for tag, split in () if form.equals else misfits.items():
+        for place in sorted(split.places, key=lambda place: -support[split.head, place]):
+            apart = tuple(f"{one}\n" if one == place else one for one in split.places)
+            if support[split.head, place] >= _FEWEST_HOMONYMS and orders[split.head].add(apart):
+                splits[tag] = split._replace(places=apart)
+                break
+    return splits
+
+
+def _split(tag: str, form: Form) -> Split | None:
+    if form.filler:
+        return _by_position(tag, form)
+    if not form.opener or (form.bare and form.opener not in tag[1:]):
         return Split(tag)
-    if not body:
-        return Split(tag if form.bare else head)
-    parts = [part.partition(form.equals) if form.equals else ("", "", part) for part in body.split(form.separator)]
-    names, values = tuple(name for name, _, _ in parts if name), tuple(value for _, _, value in parts)
-    is_regular = all(value and value == value.strip() for value in values) and len(set(names)) == len(values) * bool(
-        form.equals
-    )
-    return Split(head, values, names) if is_regular else Split(tag)
+    head, opener, body = tag.partition(form.opener)
+    if body == form.closer != opener or (not body and opener == form.closer):
+        return Split(head) if head and opener and not form.bare else None
+    values = body.removesuffix(form.closer).split(form.separator)
+    if not (head and opener and body.endswith(form.closer)) or len(values) > _MOST_VALUES:
+        return None
+    places = _unnamed_places(values)
+    if form.equals:
+        places, _, values = map(list, zip(*(value.partition(form.equals) for value in values), strict=True))
+    is_regular = all(text and text == text.strip() for text in (*places, *values)) and len(set(places)) == len(places)
+    is_regular &= not (form.equals and any(form.equals in value for value in values))
+    return Split(head, tuple(values), tuple(places)) if is_regular else None
 
 
-def notation_statement(form: Form) -> str:
-    if form.filler:
-        return "[notation] positions" + " padded: yes" * bool(form.width)
-    value = f"name{form.equals}value" if form.equals else "value"
-    pattern = f"head{form.opener}{value}{form.separator}{value}{form.closer}"
-    return f"[notation] {quote(pattern)}" + " bare: yes" * bool(form.bare and form.closer)
+def _unnamed_places(values: Sequence[str]) -> list[str]:
+    """A dash for a missing value is known by where it stands, and any other value by how often it came before."""
+    return [
+        f"{value}\n{values[:at].count(value) if any(map(str.isalnum, value)) else at}"
+        for at, value in enumerate(values)
+    ]
+
+
+def _by_position(tag: str, form: Form) -> Split | None:
+    fits = len(tag) == form.width if form.width else not tag.endswith(form.filler)
+    if not fits or tag[0] == form.filler or len(tag) > _MOST_VALUES or (tag[1:] and not any(map(str.isalnum, tag))):
+        return None
+    codes = {str(position): code for position, code in enumerate(tag) if position and code != form.filler}
+    return Split(tag[0], tuple(codes.values()), tuple(codes))

@@ -1,9 +1,11 @@
 """Two revisions of a spec in one space, so that their inventories can be compared without listing them."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from tagsetc import limits
-from tagsetc.model.attributes import Attribute, Value
+from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
@@ -23,7 +25,7 @@ class Comparison:
     def __init__(self, old: Tagset, new: Tagset) -> None:
         self.old, self.new = old, new
         self.renamed = _renaming(old, new)
-        self.guessed = [one for one, to in self.renamed.items() if one[1] != to[1] and not _is_same(old, one, new, to)]
+        self.guessed = [one for one, to in self.renamed.items() if one != to and not _is_same(old, one, new, to)]
         self.back = {to: feature for feature, to in self.renamed.items()}
         self.space = _joint_space(old, new, self.renamed)
         self.was = _within(self.space, old, self.renamed)
@@ -39,6 +41,20 @@ class Comparison:
         """With the features in the same order, and as they are where the old spec lacks them."""
         return tuple(self.back.get(feature, feature) for feature in tag)
 
+    def rewritten(self) -> Tags:
+        """The tags that both have, with a feature whose code or written name has changed."""
+
+        def shown(tagset: Tagset, feature: tuple[str, str]) -> set[tuple[str, str]]:
+            notation = tagset.notation()
+            return {
+                (feature[0] if notation.form.equals else "", one.entries[feature].spelling)
+                for one in notation.legal_layouts
+            }
+
+        pairs = ((one, to) for one, to in self.renamed.items() if to in self.new.space.codes)
+        changed = (to for one, to in pairs if shown(self.old, one) != shown(self.new, to))
+        return self.was & self.now & self.space.any_of(map(self.space.having, changed))
+
     def _written_alike(self, lost: Tags, gained: Tags) -> dict[Tag, Tag]:
         if not gained or lost.size > limits.COMPARED_TAGS:
             return {}
@@ -47,45 +63,59 @@ class Comparison:
         return {tag: successor for tag, successor in pairs if successor and successor in gained}
 
 
-def _names(value: Value) -> set[str]:
-    return {value.name, value.long_name, value.gloss} - {""}
+def _meanings(item: Named) -> set[str]:
+    return {item.long_name, item.gloss} - {""}
+
+
+def _are_alike(one: Named, other: Named) -> bool:
+    return bool((_meanings(one) | {one.name}) & _meanings(other) or other.name in _meanings(one))
 
 
 def _is_same(old: Tagset, feature: tuple[str, str], new: Tagset, successor: tuple[str, str]) -> bool:
-    """Whether a value with a new name has kept its gloss, its long name or its spelling."""
-    before, after = (
-        tagset.attributes[name].values[value] for tagset, (name, value) in ((old, feature), (new, successor))
-    )
+    """Whether a feature with a new name has kept its gloss, its long name or its spelling. A name that is still there
+    with another meaning may also be a gloss that was corrected."""
+    if successor not in new.space.codes:
+        return True
+    before, after = old.attributes[feature[0]], new.attributes[successor[0]]
+    if before.name != after.name and new.notation().form.equals and not _are_alike(before, after):
+        return False
     old_codes, new_codes = (
         {layout.entries[own].spelling for layout in tagset.notation().legal_layouts}
         for tagset, own in ((old, feature), (new, successor))
     )
-    return bool(_names(before) & _names(after)) or old_codes == new_codes
+    if feature[1] == successor[1] or old_codes == new_codes:
+        return True
+    return feature[1] not in after.values and _are_alike(before.values[feature[1]], after.values[successor[1]])
 
 
-def _in_place(before: list[str], after: list[str]) -> dict[str, str]:
-    """Each name that is gone, with the new name that has taken its place in the list."""
-    swaps = zip(before, after, strict=True) if len(before) == len(after) else ()
-    return {gone: come for gone, come in swaps if gone not in after and come not in before}
+def _successors(old: Mapping[str, Named], new: Mapping[str, Named]) -> dict[str, str]:
+    """For each name that has changed: the one that has its gloss, or else the new name in its place in the list."""
 
+    def is_kept(name: str) -> bool:
+        return name in old and name in new and (not _meanings(old[name]) or _are_alike(old[name], new[name]))
 
-def _value_renaming(old: Attribute, new: Attribute) -> dict[str, str]:
-    gone = [value for name, value in old.values.items() if name not in new.values]
-    come = [value for name, value in new.values.items() if name not in old.values]
-    alike = [(one.name, other.name) for one in gone for other in come if _names(one) & _names(other)]
-    names = [name for pair in alike for name in pair]
-    sure = {one: other for one, other in alike if names.count(one) == names.count(other) == 1}
-    placed = _in_place(list(old.values), list(new.values))
-    return {one: other for one, other in placed.items() if other not in sure.values()} | sure
+    gone, come = ([item for name, item in own.items() if not is_kept(name)] for own in (old, new))
+    alike = [(one.name, other.name) for one in gone for other in come if _are_alike(one, other)]
+    lefts, rights = Counter(one for one, _ in alike), Counter(other for _, other in alike)
+    sure = {one: other for one, other in alike if lefts[one] == rights[other] == 1}
+    swaps = zip(old, new, strict=True) if len(old) == len(new) else ()
+    placed = {one: other for one, other in swaps if one not in new and other not in old and other not in sure.values()}
+    # A name that another has taken over must not count as kept.
+    return {name: f"{name} (old)" for name in sure.values() if name in old} | placed | sure
 
 
 def _renaming(old: Tagset, new: Tagset) -> Renaming:
-    attributes, renamed = _in_place(list(old.attributes), list(new.attributes)), Renaming()
+    attributes = {
+        one: other
+        for one, other in _successors(old.attributes, new.attributes).items()
+        if one not in new.attributes and other not in old.attributes
+    }
+    renamed = Renaming()
     for name, attribute in old.attributes.items():
         successor = new.attributes.get(attributes.get(name, name))
         if successor and successor.name != name and successor.values.keys().isdisjoint(attribute.values):
-            successor = None
-        values = _value_renaming(attribute, successor) if successor else {}
+            successor = successor if _are_alike(attribute, successor) else None
+        values = _successors(attribute.values, successor.values) if successor else {}
         renamed |= {
             (name, value): ((successor or attribute).name, values.get(value, value)) for value in attribute.values
         }
@@ -97,7 +127,7 @@ def _joint_space(old: Tagset, new: Tagset, renamed: Renaming) -> Space:
     for (name, value), (to_name, to_value) in renamed.items():
         own, known = old.attributes[name], attributes.get(to_name, old.attributes[name])
         if to_value not in known.values or own.several > known.several or to_name not in attributes:
-            values = {**known.values, to_value: known.values.get(to_value, own.values[value])}
+            values = {**known.values, to_value: known.values.get(to_value, replace(own.values[value], name=to_value))}
             attributes[to_name] = replace(known, values=values, several=known.several or own.several)
     return Space(attributes.values())
 

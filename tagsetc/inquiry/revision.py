@@ -16,7 +16,7 @@ from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import counted, listing, table_lines
+from tagsetc.wording import amount, counted, listing, table_lines
 
 _SHOWN = 200
 
@@ -43,6 +43,7 @@ class Revision:
     comparison: Comparison = field(repr=False)
     n_added: int
     n_removed: int
+    n_respelt: int
     added: list[Change]
     removed: list[Change]
     respelt: list[Change]
@@ -67,13 +68,15 @@ class Revision:
         return self.comparison.renamed
 
     def text(self) -> str:
-        lines = [f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {self.new.size:,}."]
+        lines = [
+            f"{self.old.name} has {counted(self.old.size, 'tag')}, and {self.new.name} has {amount(self.new.size)}."
+        ]
         if not (self.n_added or self.n_removed or self.respelt):
             lines.append("No tag is added, removed or respelt.")
         sections = (
             ("added", "+", self.n_added, self.added),
             ("removed", "-", self.n_removed, self.removed),
-            ("respelt", "~", len(self.respelt), self.respelt),
+            ("respelt", "~", self.n_respelt, self.respelt),
             ("written as before, with other features", "=", len(self.reanalysed), self.reanalysed),
             ("that can no longer be put together", "-", len(self.composites), self.composites),
         )
@@ -94,7 +97,7 @@ class Revision:
                 for change in group
             )
         if size > _SHOWN:
-            yield f"  and {size - _SHOWN:,} more"
+            yield f"  and {amount(size - _SHOWN)} more"
 
     def _hits(self, change: Change) -> str:
         return "" if self.n_tokens is None else counted(change.n_tokens, "token")
@@ -113,26 +116,35 @@ def compare(
     for text, count in counts_given.items():
         tags = before.judge(text).tags
         old_counts.update(dict.fromkeys(tags, count))
-        hits.update(dict.fromkeys([*map(comparison.from_old, tags)] or after.judge(text).tags, count))
+        added = (tag for tag in after.judge(text).tags if tag in comparison.gained)
+        hits.update(dict.fromkeys([*map(comparison.from_old, tags)] or added, count))
 
     def members(tags: Tags) -> Iterator[tuple[Tag, Tag, int]]:
         found = [*(tag for tag in hits if tag in tags), *islice(tags, limits.COMPARED_TAGS)]
         return ((comparison.as_old(tag), tag, hits[tag]) for tag in dict.fromkeys(found))
 
     gained, lost, kept = comparison.gained, comparison.lost, comparison.was & comparison.now
+    remarks, rewritten = list(_remarks(before, after)), kept.space.nothing
+    if kept.size > limits.COMPARED_TAGS:
+        rewritten = comparison.rewritten()
+        remarks.append(f"Past {limits.COMPARED_TAGS:,} tags, a change in the order of values may go unnoticed.")
+    respelt = [change for tag, to, n in members(rewritten or kept) for change in _respelt(comparison, tag, to, n)]
+    composites = list(_composites(comparison, counts_given))
+    respelt += [change for change in composites if change.new]
     return Revision(
         comparison,
         gained.size,
         lost.size,
+        rewritten.size or len(respelt),
         [Change("", after.spell(to), _cause(after, to, before, tag, "had"), n) for tag, to, n in members(gained)],
         [Change(before.spell(tag), "", _cause(before, tag, after, to, "has"), n) for tag, to, n in members(lost)],
-        [change for tag, to, n in members(kept) for change in _respelt(comparison, tag, to, n)],
+        respelt,
         [
             Change(before.spell(tag), "", _reanalysis(tag, to), old_counts[tag])
             for tag, to in comparison.reanalysed.items()
         ],
-        list(_composites(comparison, counts_given)),
-        list(_remarks(before, after)),
+        [change for change in composites if not change.new],
+        remarks,
         old_counts,
         None if counts is None else sum(counts.values()),
         sum(count for text, count in counts_given.items() if text not in before and text not in after),
@@ -152,7 +164,11 @@ def _composites(comparison: Comparison, counts: Mapping[str, int]) -> Iterator[C
             continue
         successors = {tag: comparison.from_old(tag) for tag in annotation.tags}
         if all(tag in comparison.now and new.spell(tag) == old.spell(own) for own, tag in successors.items()):
-            yield Change(text, "", f"in the new spec {diagnose(new, text).message}", count)
+            moved = tuple(tuple(map(successors.__getitem__, parts)) for parts in annotation.alternatives)
+            if (spelt := new.notation().spell(annotation._replace(alternatives=moved))) in new:
+                yield Change(text, spelt, "the mark between tags has changed", count)
+            else:
+                yield Change(text, "", f"in the new spec {diagnose(new, text).message}", count)
 
 
 def _remarks(old: Tagset, new: Tagset) -> Iterator[str]:
@@ -194,14 +210,17 @@ def _respelt(comparison: Comparison, tag: Tag, counterpart: Tag, n_tokens: int) 
     for name in [None, *shared]:
         if (before := old.spell(tag, name)) != (after := new.spell(counterpart, name)):
             renames = [
-                f"{b[1]} has taken the place of {a[1]}, perhaps as its new name"
-                if a in comparison.guessed
-                else f"{a[1]} is now {b[1]}"
-                for a, b in zip(tag, counterpart, strict=True)
-                if a[1] != b[1]
+                _renaming(comparison, *pair) for pair in zip(tag, counterpart, strict=True) if pair[0] != pair[1]
             ]
             reordered = [dict(zip(tag, counterpart, strict=True))[f] for f in old.notation(name).ordered(tag)]
             is_reordered = tuple(reordered) != new.notation(name).ordered(counterpart)
             statement = "the order of the attributes" if is_reordered else "a [notation], a [spelling] or an id"
             yield Change(before, after, listing(renames) or f"{statement} has changed", n_tokens)
             return
+
+
+def _renaming(comparison: Comparison, feature: tuple[str, str], successor: tuple[str, str]) -> str:
+    at = int(feature[0] == successor[0])
+    if feature in comparison.guessed:
+        return f"{successor[at]} has taken the place of {feature[at]}, perhaps as its new name"
+    return f"{feature[at]} is now {successor[at]}"

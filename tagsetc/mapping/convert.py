@@ -169,7 +169,9 @@ def _listing(batch: Batch, roles: Roles, rows: Indices, choices: Column[str]) ->
 
 def _refusal(route: Route, notation: Notation, target: Notation, text: str) -> str:
     annotation = notation.judge(text)
-    if annotation.has_sequence and all(map(route.all_candidates, annotation.tags)):
+    if annotation and not route.steps:
+        why = f"the notation '{target.name}' cannot write {text}. Choose another"
+    elif annotation.has_sequence and all(map(route.all_candidates, annotation.tags)):
         why = f"{text} has several parts, which {route.target.name} does not allow in that order. Give it its own rule"
         if not target.form.sequence:
             why = (

@@ -207,6 +207,9 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
             diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
     except LimitError as error:
         return MappingCheck(None, [*diagnostics, Diagnostic("limit", str(error), header)])
+    if source.has_sequences and not target.has_sequences and choices[-1] is None:
+        message = f"a tag of {source.name} may have several parts, and one of {target.name} may not"
+        diagnostics.append(Diagnostic("no-part", message, header, "say which counts: [part] first, or last", "warning"))
     doc = docs[header.source].get(header.line, "")
     mapping = Mapping(tuple(file.source for file in files), doc, relation, fused, choices[-1])
     return MappingCheck(mapping, in_order(diagnostics))

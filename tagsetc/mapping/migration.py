@@ -90,7 +90,7 @@ def _kept(revision: Revision) -> Iterator[str]:
 def _extent(revision: Revision, tags: Tags) -> str:
     size = (tags & revision.old.inventory).size
     n_tokens = sum(count for tag, count in revision.counts.items() if tag in tags)
-    words = [counted(size, "tag") if size < 10**9 else "many tags"]
+    words = [counted(size, "tag")]
     return ", ".join(words if revision.n_tokens is None else [*words, counted(n_tokens, "token")])
 
 
@@ -115,8 +115,8 @@ def _renamings(revision: Revision) -> Iterator[_Rule]:
             yield _rule(old, tests, {name: [value]})
             continue
         others = [other for other in new.inventory.used_values().get(name, ()) if other != value]
-        question = f"'{feature[1]}' is gone, and '{value}' is new. Is that a new name for it?"
-        yield _rule(old, tests, {name: [value, *others]}, question)
+        question = f"Is {name} = {value} a new name for {feature[0]} = {feature[1]}?"
+        yield _rule(old, tests, {name: [value, *others] if name == feature[0] else [value, *others, None]}, question)
 
 
 def _reanalyses(revision: Revision) -> Iterator[_Rule]:
@@ -139,7 +139,22 @@ def _reanalyses(revision: Revision) -> Iterator[_Rule]:
 def _abolished(revision: Revision) -> Iterator[_Rule]:
     for tests, name, candidates in Decider(revision.comparison).decisions():
         question = f"These tags are no longer legal. What becomes of their {name}?"
-        yield _rule(revision.old, tests, {name: candidates}, question)
+        rule = _rule(revision.old, tests, {name: candidates}, question)
+        # A single tag may have moved as a whole, and is then better shown beside the new ones.
+        tags = rule.applies & revision.old.inventory
+        if (
+            tags.size > 1
+            or not _successors(revision, tags.first())
+            or _result(revision, [rule], tags.first()) in revision.comparison.gained
+        ):
+            yield rule
+
+
+def _successors(revision: Revision, tag: Tag) -> list[Tag]:
+    """The new tags that are nearest to an old one, if they have a feature in common."""
+    comparison = revision.comparison
+    own = comparison.from_old(tag)
+    return [found for _, found in nearest(comparison.gained, own) if not set(own).isdisjoint(found)]
 
 
 def _other_values(revision: Revision, rules: Sequence[_Rule]) -> list[_Rule]:
@@ -195,7 +210,8 @@ def _nearest(revision: Revision, rules: Sequence[_Rule], tag: Tag) -> list[Tag]:
     known = new.space.in_order(feature for feature in comparison.from_old(tag) if feature in new.space.codes)
     within = dict(new.parts_of_speech).get(comparison.renamed[old.notation().head(tag)], new.inventory)
     near = [found for _, found in nearest(within, _result(revision, rules, tag) or known, n_tags=12)]
-    return sorted(near, key=lambda found: found not in comparison.gained)[:3]
+    moved = _successors(revision, tag) if not any(tag in rule.applies for rule in rules) else []
+    return list(dict.fromkeys([*moved, *sorted(near, key=lambda found: found not in comparison.gained)]))[:4]
 
 
 def _remaining(revision: Revision, rules: Sequence[_Rule], tags: Sequence[Tag]) -> Iterator[tuple[str, str]]:

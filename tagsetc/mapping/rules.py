@@ -87,10 +87,11 @@ class RuleReader:
                 *self._tests(body.condition),
                 *self._gives(body.consequence),
             )
-            if rule.fused and (len(body.condition) > 1 or not rule.targets):
+            is_read = self.left.failures + self.right.failures == n_failures
+            if is_read and rule.fused and (len(body.condition) > 1 or not rule.targets):
                 hint = 'write <tag = "…"> ⇒ <tag = "…">; other rules apply to each part by itself'
                 self.left.report("misplaced", "a rule for a sequence has only whole tags", span, hint)
-            if self.left.failures + self.right.failures == n_failures:
+            elif is_read:
                 yield rule
 
     def part_choice(self, statement: nodes.Statement) -> PartChoice:
@@ -162,7 +163,7 @@ class RuleReader:
 
 
 def _is_undecided(feature: nodes.Feature, resolver: Resolver) -> bool:
-    spans = [span for text, span in feature.choices if text == UNDECIDED]
+    spans = [choice.span for choice in feature.choices if choice.text == UNDECIDED]
     for span in spans:
         resolver.report(
             "undecided", "this rule is not decided yet", span, f"keep the right one, and remove {UNDECIDED}"
@@ -174,9 +175,12 @@ def _whole_tags(tagset: Tagset, feature: nodes.Feature, resolver: Resolver) -> t
     if UNDECIDED not in tagset and _is_undecided(feature, resolver):
         return ()
     found: list[Parts] = []
-    for text, span in feature.choices:
+    for text, span, *_ in feature.choices:
         if not (annotation := tagset.judge(text)):
             message = f"this is not a tag of {tagset.name}: {diagnose(tagset, text).message}"
             resolver.report("illegal-tag", message, span)
+        elif annotation.ditto or len(annotation.alternatives) > 1:
+            hint = "each alternative is converted by itself, and a ditto number stays as it is"
+            resolver.report("misplaced", "a rule names a tag or a sequence", span, hint)
         found += annotation.alternatives
     return tuple(dict.fromkeys(found))

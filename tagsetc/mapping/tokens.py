@@ -9,7 +9,7 @@ import numpy as np
 from tagsetc.corpus.columns import Column, Indices, paired
 from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.mapping.routes import Route
-from tagsetc.model.composites import Annotation, lemmas_of_parts
+from tagsetc.model.composites import Annotation, lemma_marks, lemmas_of_parts
 from tagsetc.model.notation import Notation
 
 # Gives a field for some rows.
@@ -25,7 +25,7 @@ def mapped(
 ) -> Column[tuple[Annotation, ...]]:
     """Each token's candidates that `target` can write, the default first; none if its tag is missing, illegal or not
     covered."""
-    marks = [mark for mark in (notation.form.sequence, notation.form.either) if mark]
+    marks = [mark for mark in (*lemma_marks(notation.form), notation.form.either) if mark]
 
     def lemma_key(lemma: str) -> str:
         return lemma if marks and any(mark in lemma for mark in marks) else route.lemma_key(lemma)
@@ -58,6 +58,8 @@ def _candidates(
 ) -> tuple[Annotation, ...]:
     """Alternatives stay alternatives where the target can write them, and become candidates where it cannot."""
     annotation, each = notation.judge(text), []
+    if not route.steps:
+        return (annotation,) if annotation and target.spell(annotation) else ()
     for parts, lemmas in zip(annotation.alternatives, lemmas_of_parts(lemma, annotation, notation.form), strict=True):
         found = route.converted(parts, word, tuple(map(route.lemma_key, lemmas)), bool(target.form.sequence))
         each.append(list(filter(target.reader.is_in_order, found)))

@@ -58,7 +58,7 @@ def is_ditto(digits: str) -> bool:
 def outside_brackets(text: str, mark: str, form: Form) -> list[str]:
     """The pieces of `text` between the marks that stand outside the notation's brackets."""
     masked = text
-    if form.closer:
+    if form.has_brackets:
         opener, closer = re.escape(form.opener), re.escape(form.closer)
         masked = re.sub(f"{opener}(?:(?!{opener}).)*?{closer}", lambda match: "\0" * len(match[0]), text)
     pieces, start = [], 0
@@ -155,6 +155,11 @@ def _regrouped(pieces: Sequence[str], mark: str, is_legal: Callable[[str], objec
     return best[-1][2]
 
 
+def lemma_marks(form: Form) -> list[str]:
+    """What may stand between the lemmas of a word's parts. Many corpora have `+` there, whatever their tags have."""
+    return [form.sequence, "+"] if form.sequence else []
+
+
 def lemmas_of_parts(lemma: str, annotation: Annotation, form: Form) -> list[list[str]]:
     """The lemma of each part of each alternative: `te+het` is cut as its tag is. One that is not known is ''."""
     alternatives = annotation.alternatives
@@ -163,6 +168,6 @@ def lemmas_of_parts(lemma: str, annotation: Annotation, form: Form) -> list[list
         lemmas = [lemma] * len(alternatives)
     found = []
     for own, parts in zip(lemmas, alternatives):  # noqa: B905 (older Pythons run this too)
-        pieces = own.split(form.sequence) if len(parts) > 1 else [own]
-        found.append(pieces if len(pieces) == len(parts) else [""] * len(parts))
+        cuts = map(own.split, lemma_marks(form)) if len(parts) > 1 else [[own]]
+        found.append(next((pieces for pieces in cuts if len(pieces) == len(parts)), [""] * len(parts)))
     return found

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise, product
 
 from tagsetc.model import reading
-from tagsetc.model.additions import addition_lines, unknown_features
+from tagsetc.model.additions import additions
 from tagsetc.model.breaches import Breach, Diagnosis
 from tagsetc.model.composites import MOST_PARTS, is_ditto, outside_brackets
 from tagsetc.model.misspellings import SPACING, diagnose_spelling, likeliest_notation
@@ -15,6 +15,7 @@ from tagsetc.model.tagset import Tagset
 from tagsetc.wording import character_name, listing, similar
 
 _UNICODE = Breach("unicode", "its accents are stored as separate characters")
+_MISPLACED_DITTO = Diagnosis((Breach("ditto", "a ditto number stands only at the end of the whole tag"),))
 # How corpora usually join tags, with the setting that says so.
 _USUAL_MARKS = {"+": "sequence", "|": "either", "-": "either"}
 
@@ -68,7 +69,7 @@ def _diagnose_composite(tagset: Tagset, text: str, notation: Notation) -> Diagno
     if alternatives == [[text]]:
         return _unsplit(text, notation)
     faults = {
-        part: diagnose(tagset, part, notation)
+        part: _MISPLACED_DITTO if notation.judge(part) else diagnose(tagset, part, notation)
         for parts in alternatives
         for part in parts
         if not notation.reader.members(part)
@@ -116,7 +117,7 @@ def _unsplit(text: str, notation: Notation) -> Diagnosis | None:
     """For a text that joins tags in a way that the notation does not know, or too many of them."""
     form = notation.form
     for mark, setting in _USUAL_MARKS.items():
-        if mark not in text or mark == form.filler or (not form.closer and mark in (form.separator, form.opener)):
+        if mark not in text or form.uses(mark):
             continue
         pieces = outside_brackets(text, mark, form)
         if len(pieces) < 2 or not all(map(notation.reader.members, pieces)):
@@ -127,7 +128,9 @@ def _unsplit(text: str, notation: Notation) -> Diagnosis | None:
             why = f"the spec joins tags with {known}"
         else:
             why = f'to allow that, give the spec\'s [notation] the setting {setting}: "{mark}"'
-        return Diagnosis((Breach("composite", f"it joins {listing(pieces)} with '{mark}' ({why})"),), (pieces[0],))
+        joined = (one.join(pieces) for one in (getattr(form, setting), form.sequence, form.either) if one)
+        suggestions = tuple(dict.fromkeys(filter(notation.judge, joined))) or (pieces[0],)
+        return Diagnosis((Breach("composite", f"it joins {listing(pieces)} with '{mark}' ({why})"),), suggestions)
     return None
 
 
@@ -139,7 +142,7 @@ def _diagnose_part(tagset: Tagset, text: str, notation: Notation) -> Diagnosis:
     if notation.ids is not None:
         return _diagnose_id(text, notation)
     diagnosis = diagnose_spelling(tagset, text, notation)
-    if diagnosis.repair or not (lines := addition_lines(unknown_features(notation, [text]))):
+    if diagnosis.repair or not (lines := [one.line for one in additions(notation, {text: 1}) if not one.meant]):
         return diagnosis
     hint = Breach("own-feature", f"a spec that extends {tagset.name} can allow it with {listing(lines)}")
     return replace(diagnosis, breaches=(*diagnosis.breaches, hint))

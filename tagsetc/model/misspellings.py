@@ -15,7 +15,7 @@ from tagsetc.model.reading import Entry, Layout, Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import did_you_mean, listing, similar
+from tagsetc.wording import did_you_mean, is_slip, listing, similar
 
 _MOST_READINGS = 24
 _MOST_VALUES = 40
@@ -93,7 +93,7 @@ def _misspelt(space: Space, name: str, text: str, layout: Layout) -> _Token:
         if name.isdigit():
             return _Token(text, [], Breach("extra-attribute", f"position {int(name) + 1} has no attribute"))
         meant = similar(name, names)
-        token = _tokens(space, [(meant[0], text)], layout)[0] if meant else _Token(text, [])
+        token = _tokens(space, [(meant[0], text)], layout)[0] if meant and is_slip(name, meant[0]) else _Token(text, [])
         if meant and meant[0].casefold() == name.casefold():
             return token._replace(flaw=token.flaw or Breach("letter-case", f"'{name}' is written '{meant[0]}'"))
         hint = f" ({did_you_mean(name, names)})" * bool(meant)

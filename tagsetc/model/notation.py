@@ -127,4 +127,5 @@ class Notation:
 
 
 def _summary(alternatives: Sequence[Sequence[str]]) -> str:
-    return "|".join(dict.fromkeys(filter(None, ("+".join(filter(None, parts)) for parts in alternatives))))
+    """A part without a value gets `-`, so that each value stands in the place of its part."""
+    return "|".join(dict.fromkeys("+".join(part or "-" for part in parts) for parts in alternatives if any(parts)))

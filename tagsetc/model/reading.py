@@ -32,10 +32,20 @@ class Form(NamedTuple):
     either: str = ""
     ditto: bool = False
     is_sorted: bool = False
+    strays: tuple[str, ...] = ()
+
+    @property
+    def has_brackets(self) -> bool:
+        return not self.filler and self.closer not in ("", self.opener)
+
+    def uses(self, mark: str) -> bool:
+        """Whether a mark has a meaning within a tag, other than between brackets."""
+        inner = () if self.has_brackets else (self.separator, self.equals, self.alternatives)
+        return mark in ((self.filler,) if self.filler else (self.opener, self.closer, *inner))
 
     def stands_for_itself(self, head: str) -> bool:
-        """Whether a head without values is written as it is among positions, as `...` and `-` are."""
-        return self.bare or len(head) > 1 or head == self.filler
+        """Whether a head without values is written as it is, as `...` and `-` are among positions."""
+        return self.bare or head in self.strays or (bool(self.filler) and (len(head) > 1 or head == self.filler))
 
 
 class Entry(NamedTuple):
@@ -106,9 +116,10 @@ def paths(nodes: Nodes, root: int, allowed: Sequence[Sequence[int]]) -> Iterator
 
 def write(tag: Tag, form: Form, layout: Layout) -> str:
     entries = sorted([entry for feature in tag if (entry := layout.entries[feature]).spelling])
+    is_head = len(entries) == 1 and not (form.filler and entries[0].place[0])
+    if is_head and form.stands_for_itself(entries[0].spelling):
+        return entries[0].spelling
     if form.filler:
-        if len(entries) == 1 and entries[0].place[0] == 0 and form.stands_for_itself(entries[0].spelling):
-            return entries[0].spelling
         codes = {entry.place[0]: entry.spelling for entry in entries}
         width = max(form.width, max(codes, default=0) + 1)
         return "".join([codes.get(position, form.filler) for position in range(width)])
@@ -122,6 +133,8 @@ def write(tag: Tag, form: Form, layout: Layout) -> str:
         previous = name
     if len(parts) < 2 and form.bare:
         return "".join(parts)
+    if len(parts) == 1 and form.opener == form.closer:
+        return parts[0] + form.closer
     return "".join(parts[:1]) + form.opener + form.separator.join(parts[1:]) + form.closer
 
 

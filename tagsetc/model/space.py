@@ -11,8 +11,8 @@ from tagsetc.model.diagram import EVERYTHING, NOTHING, Cube, Diagram, Node
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 
-# The exact values that each attribute may have; None stands for not having it.
-Cells = Mapping[str, Collection[str | None]]
+# The exact values that each attribute may have; None stands for not having it, and a tuple for several at once.
+Cells = Mapping[str, Collection[str | tuple[str, ...] | None]]
 
 
 class Space:
@@ -102,11 +102,12 @@ class Space:
         spread = []
         for name, values in cells.items():
             variables = self.variables[name]
-            codes = [(variables[0], 0) if value is None else self.codes[name, value] for value in values]
+            choices = (value if isinstance(value, tuple) else [value] if value else [] for value in values)
+            codes = [dict(self.codes[name, one] for one in choice) for choice in choices]
             if len(variables) == 1:
-                single[variables[0]] = sorted({code for _, code in codes})
+                single[variables[0]] = sorted({own.get(variables[0], 0) for own in codes})
             else:
-                spread.append([dict.fromkeys(variables, (0,)) | {at: (code,)} for at, code in codes])
+                spread.append([{at: (own.get(at, 0),) for at in variables} for own in codes])
         return [single | dict(item for part in parts for item in part.items()) for parts in product(*spread)]
 
     def assignment(self, tag: Tag) -> list[int]:

@@ -133,6 +133,10 @@ class _Builder(Transformer[Token, Any]):
         token = parts[0]
         return nodes.Name(_unquote(token) if token.type == "STRING" else token.value, _span(token))
 
+    def together(self, parts: list[nodes.Name]) -> nodes.Together:
+        span = parts[0].span._replace(end=parts[-1].span.end)
+        return nodes.Together(span.text, span, tuple(parts))
+
     def absent(self, parts: list[Token]) -> nodes.Mark:
         return nodes.Mark(parts[0].value, _span(parts[0]))
 
@@ -141,6 +145,6 @@ class _Builder(Transformer[Token, Any]):
 
     correspondence = implication
     extends = mapping = title
-    several = keep = remove
+    several = keep = stray = remove
     anything = absent
     condition = query = choices = cell = row = names = settings = spelt = values

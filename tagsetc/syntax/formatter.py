@@ -16,8 +16,8 @@ from tagsetc.wording import display_width, padded, table_lines
 
 _INDENT = "    "
 _SYMBOLS = {"_ARROW": "⇒", "DIFFERS": "≠", "_OPEN": "<", "_CLOSE": ">"}
-_NO_SPACE_BEFORE = {"COMMA", "DOT", "RPAR", "_CLOSE", "OPTIONAL", "SLASH", "COLON"}
-_NO_SPACE_AFTER = {"LPAR", "_OPEN", "SLASH"}
+_NO_SPACE_BEFORE = {"COMMA", "DOT", "RPAR", "_CLOSE", "OPTIONAL", "SLASH", "COLON", "PLUS"}
+_NO_SPACE_AFTER = {"LPAR", "_OPEN", "SLASH", "PLUS"}
 
 
 class _Laid(NamedTuple):
@@ -101,7 +101,7 @@ def _table(group: Sequence[lines.Line]) -> Iterator[_Laid]:
             if number or lines.is_heading(part):
                 yield _Laid(None, 3 if number else 1, [_joined(tokens)])
                 continue
-            joints = [token.type in ("VBAR", "COMMA", "DOT") for token in tokens]
+            joints = [token.type in ("VBAR", "COMMA", "DOT", "PLUS") for token in tokens]
             cuts = [index for index in range(1, len(tokens)) if not (joints[index] or joints[index - 1])]
             yield _Laid(block, indent, _cut(tokens, cuts, "|"))
 

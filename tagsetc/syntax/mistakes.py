@@ -19,6 +19,7 @@ EXAMPLES = {
     "remove": "[remove] I01, I02",
     "several": "[several] Gender, Case",
     "feature": "[feature] Number[psor] = Sing, Plur",
+    "stray": '[stray] "???"',
     "after": "[after] <POS = preposition> ⇒ <POS = article> | <POS = noun>",
     "before": "[before] <POS = ending> ⇒ <POS = verb>",
     "words": '[words] <POS = article> ⇒ "a", "an", "the"',
@@ -107,6 +108,10 @@ def _token_hint(kind: str, found: Span, accepted: Collection[str]) -> str:
         return "the arrow is '⇒' or '=>'"
     if found.text == "or" or ("EQUALS" in accepted and re.search(r"[=≠][^,<>]*,\s*[\w-]+\s*$", before)):
         return "a comma starts another feature; write alternatives with a bar, as in CASE = genitive | dative"
+    if kind == "GLOSS" and "NAME" in accepted:
+        return "single quotes are for a gloss, after a name; a name goes in double quotes"
+    if kind == "STRING" and "GLOSS" in accepted:
+        return "a gloss goes in single quotes: 'like this'; another value needs a comma before it"
     if kind not in ("NAME", "STRING", "_OPEN"):
         return ""
     if "COMMA" in accepted and kind != "_OPEN":

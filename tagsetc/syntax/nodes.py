@@ -18,7 +18,15 @@ class Mark(NamedTuple):
     span: Span
 
 
-Choice = Name | Mark
+class Together(NamedTuple):
+    """Several values at once in a cell of a table: `Acc+Nom`."""
+
+    text: str
+    span: Span
+    names: tuple[Name, ...]
+
+
+Choice = Name | Mark | Together
 
 
 class Label(NamedTuple):

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Column, Indices, paired
+from tagsetc.corpus.columns import Column, Indices, constant, overlaid, paired
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
@@ -168,11 +168,19 @@ def _tagged(batch: Batch, plan: _Plan) -> tuple[Written, Tagging]:
     tags, lemmas = Column(model.spellings(notation), decisions.labels[:, 0]), model.lemmas(text, decisions.labels[:, 0])
     if model.lemmatiser and lemmas is None:
         lemmas = sentences.lemmas
-    if settings.keep:
-        tags, lemmas = _unless(sentences.tags, tags), lemmas and _unless(sentences.lemmas, lemmas)
     notes = notes_on(model, text, decisions, settings.remarks, notation)
+    if given is not None:
+        # Of a kept tag that the model cannot give, it knows neither how likely it is nor how many parts its lemma has.
+        foreign = np.flatnonzero(sentences.is_tagged & (given < 0))
+        notes |= {name: _blanked(column, foreign) for name, column in notes.items() if name != "Unknown"}
+        fused = foreign[sentences.tags.take(foreign).where(lambda tag: model.tagset.judge(tag).has_sequence)]
+        tags, lemmas = _unless(sentences.tags, tags), lemmas and _unless(sentences.lemmas, _blanked(lemmas, fused))
     result = Tagging(len(text), int(model.is_unknown(text).sum()), int(sentences.is_tagged.sum()), plan.is_raw)
     return plan.retagging.written(batch, batch.text_rows(), tags, lemmas, notes), result
+
+
+def _blanked(column: Column[str], rows: Indices) -> Column[str]:
+    return overlaid(column, rows, constant("", len(rows)))
 
 
 def _unless(own: Column[str], predicted: Column[str]) -> Column[str]:

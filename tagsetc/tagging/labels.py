@@ -83,6 +83,8 @@ def labels_of(
     n_usual = len(judged)
     shown = [tag for own in tagset.example_tags.values() for tag in own] if with_unseen else []
     judged |= {tagset.spell(tag): annotation_of(tag) for tag in (*shown, *map(tagset.parse, candidates))}
+    stems = [annotation._replace(ditto="") for annotation in judged.values() if annotation.ditto and with_unseen]
+    judged |= {tagset.notation().spell(stem): stem for stem in stems if tagset.notation().spell(stem)}
     parsed = {name: annotation.simple for name, annotation in judged.items()}
     rules = tagset.of_kind(ClosedClass)
     is_closed = np.array(
@@ -106,7 +108,7 @@ def labels_of(
 
 
 def _is_closed(rule: ClosedClass, annotation: Annotation) -> bool:
-    return all(len(parts) == 1 and parts[0] in rule.applies for parts in annotation.alternatives)
+    return any(len(parts) == 1 and parts[0] in rule.applies for parts in annotation.alternatives)
 
 
 def _nearby(tagset: Tagset, seen: Sequence[Tag]) -> list[Tag]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from tagsetc.compiler.driver import compile_stored
 from tagsetc.corpus.columns import Column, Flags, Indices
+from tagsetc.corpus.dittos import broken_units
 from tagsetc.corpus.sentences import from_words
 from tagsetc.diagnostics import Source
 from tagsetc.errors import InputError, TagsetcError
@@ -112,7 +113,19 @@ class Model:
 
     def _decide(self, text: Text, n_best: int, given: Indices | None) -> Decisions:
         labels, chances = self.decider.decide(text, self.panel.evidence(text), self.labels, n_best, given)
+        if self.tagset.notation().form.ditto:
+            labels = self._without_broken_units(text, labels, given)
         return Decisions(labels, None if chances is None else calibrated(chances, self.n_tokens))
+
+    def _without_broken_units(self, text: Text, labels: Indices, given: Indices | None) -> Indices:
+        """A word whose unit is not whole gets its tag without the ditto number."""
+        judged, best = list(map(self.tagset.judge, self.labels.names)), labels[:, 0]
+        numbers = {annotation: number for number, annotation in enumerate(judged)}
+        stems = np.array([numbers.get(one._replace(ditto=""), number) for number, one in enumerate(judged)])
+        rows = broken_units(np.array([int(one.ditto or 0) for one in judged])[best], text.bounds)
+        rows = rows if given is None else rows[given[rows] < 0]
+        labels[rows, 0] = stems[best[rows]]
+        return labels
 
     def lemmas(self, text: Text, labels: Indices) -> Column[str] | None:
         return self.lemmatiser.lemmatise(text, labels) if self.lemmatiser and len(text) else None

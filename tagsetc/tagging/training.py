@@ -33,7 +33,7 @@ from tagsetc.validation.run import validate
 from tagsetc.wording import did_you_mean
 
 METHODS = ("crf", "paper", *TAGGERS, "vote", "weighted-vote")
-_SKIPPABLE = ("illegal-tag", "untagged", "closed-class")
+_SKIPPABLE = ("illegal-tag", "untagged", "closed-class", "broken-ditto")
 
 
 class SampleError(InputError):

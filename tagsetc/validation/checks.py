@@ -8,6 +8,7 @@ import numpy as np
 
 from tagsetc.corpus.batch import Batch, Repeated
 from tagsetc.corpus.columns import Column, Indices, intern, overlaid, paired
+from tagsetc.corpus.dittos import broken_units
 from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.files import CorpusFile
@@ -97,7 +98,7 @@ def check_batch(batch: Batch, plan: Plan) -> Tally:
         tally.note(finding, [Place(batch.file, int(batch.lines[0]))], len(batch) - sum(counts[text] for text in legal))
         return tally
     illegal = _illegal if len(legal) < len(counts) else None
-    for check in filter(None, [illegal, _closed_classes, _repeats, _twins, plan.further]):
+    for check in filter(None, [illegal, _dittos, _closed_classes, _repeats, _twins, plan.further]):
         for rows, findings in check(batch, tags, plan):
             tally.note_rows(batch, plan.roles.word, rows, findings)
     return tally
@@ -116,13 +117,22 @@ def _illegal(batch: Batch, tags: Column[str], plan: Plan) -> Found:
     yield rows, findings.take(rows)
 
 
+def _dittos(batch: Batch, tags: Column[str], plan: Plan) -> Found:
+    if plan.notation.form.ditto:
+        text = batch.text_rows()
+        numbers = tags.take(text).array(lambda tag: int(plan.notation.judge(tag).ditto or 0))
+        rows = text[broken_units(numbers, batch.text_bounds())]
+        message = "is in a unit whose words are not all there, in order"
+        yield rows, tags.take(rows).map(lambda tag: Finding("broken-ditto", tag, f"{tag} {message}"))
+
+
 @lru_cache(maxsize=100_000)
 def _is_closed(rule: ClosedClass, notation: Notation, text: str) -> bool:
     return any(tag in rule.applies for tag in notation.judge(text).tags)
 
 
 def is_outside_class(rule: ClosedClass, notation: Notation, pair: tuple[str, str]) -> bool:
-    """Whether a token, given as its tag and its word or lemma, breaks `rule` in every alternative. The parts of a
+    """Whether a token, given as its tag and its word or lemma, breaks `rule` in any alternative. The parts of a
     word have no words of their own, but they may have lemmas."""
     tag, text = pair
     annotation = notation.judge(tag)
@@ -131,7 +141,7 @@ def is_outside_class(rule: ClosedClass, notation: Notation, pair: tuple[str, str
     texts = [[text if len(parts) == 1 else ""] * len(parts) for parts in annotation.alternatives]
     if rule.field == "lemma":
         texts = lemmas_of_parts(text, annotation, notation.form)
-    return all(
+    return any(
         any(own and part in rule.applies and not rule.admits(own) for part, own in zip(*both, strict=True))
         for both in zip(annotation.alternatives, texts, strict=True)
     )

@@ -13,7 +13,7 @@ from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.places import Place, first_rows, places_of
 from tagsetc.corpus.reading.folders import Reading
-from tagsetc.model.additions import addition_lines, unknown_features
+from tagsetc.model.additions import additions
 from tagsetc.model.breaches import Diagnosis
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
@@ -186,11 +186,14 @@ class Report:
     @cached_property
     def additions(self) -> list[str]:
         """The `[feature]` statements for the features of the corpus that the spec lacks."""
-        rejected = [one.finding for one in self.problems if one.code == "illegal-tag"]
-        features: dict[str, set[str]] = {}
-        for name, notation in self.tagset.notations.items():
-            features |= unknown_features(notation, (one.tag for one in rejected if one.notation == name))
-        return addition_lines(features)
+        rejected = [one for one in self.problems if one.code == "illegal-tag"]
+        return [
+            str(addition)
+            for name, notation in self.tagset.notations.items()
+            for addition in additions(
+                notation, {one.tag: one.count for one in rejected if one.finding.notation == name}
+            )
+        ]
 
     def summary(self) -> str:
         errors = [problem for problem in self.problems if problem.severity == "error"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices, intern, joined, overlaid, paired
 from tagsetc.corpus.sentences import Sentences, composed, concatenated, from_words
-from tagsetc.model.composites import lemmas_of_parts
+from tagsetc.model.composites import lemma_marks, lemmas_of_parts
 from tagsetc.model.tagset import Tagset
 from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
 from tagsetc.tagging.lemmas.segmenting import Fused, PieceModel, aligned, best_pieces, decomposed
@@ -173,4 +173,5 @@ def train_lemmatiser(
     for (word, label, lemma), count in counts.items():
         if is_composite[label]:
             words[word.lower(), label, lemma] += count
-    return FusedLemmatiser(form.sequence, starts, tags.codes, simple, *map(_Entries.of, (words, seen, joints)))
+    mark = max(lemma_marks(form), key=lambda mark: sum(mark in lemma for _, _, lemma in split))
+    return FusedLemmatiser(mark, starts, tags.codes, simple, *map(_Entries.of, (words, seen, joints)))

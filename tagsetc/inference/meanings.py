@@ -1,0 +1,108 @@
+"""What the UPOS and FEATS of some tokens say about the values of their tags."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+# A tag's UD features, with its UPOS among them.
+Features = Mapping[str, str]
+UPOS = "UPOS"
+
+# So many of a tag's tokens, or of a value's tags, must agree.
+_MOST = 0.6
+# By so much a feature must be commoner with a value than without.
+_CONTRAST = 0.3
+# A few tags may all have a feature that has nothing to do with their value.
+_CHANCE = 0.02
+# How much of an attribute a feature must explain to give it its name, and a second one to join that.
+_LEAST_WORTH, _LEAST_GAIN = 0.36, 0.25
+
+
+class Observation(NamedTuple):
+    """A tag with features, and its value for one attribute; '' if it has none."""
+
+    head: str
+    value: str
+    features: Features
+
+
+class Meaning(NamedTuple):
+    """The UD features that an attribute lines up with, and the gloss of each value that says something.
+    `features` has what each value says about the first of those."""
+
+    names: tuple[str, ...]
+    glosses: dict[str, str]
+    features: dict[str, tuple[str, str]]
+
+
+def usual_features(texts: Mapping[str, int]) -> Features:
+    """The features that most tokens of a tag have, given how often it has each text such as `NOUN Case=Nom`."""
+    counts = Counter[tuple[str, str]]()
+    for text, count in texts.items():
+        upos, _, features = text.partition(" ")
+        pairs = [(UPOS, upos), *(feature.partition("=")[::2] for feature in features.split("|"))]
+        counts.update({(name, value): count for name, value in pairs if value not in ("", "_")})
+    return {name: value for (name, value), count in counts.items() if count >= _MOST * sum(texts.values())}
+
+
+def _features_of(observations: Iterable[Observation]) -> Counter[tuple[str, str]]:
+    return Counter(feature for one in observations for feature in one.features.items())
+
+
+def signs(observations: Sequence[Observation]) -> dict[str, dict[str, tuple[float, str]]]:
+    """For each value, the features that go with it and not with its rivals under the same heads, each with by how
+    much and with its UD value."""
+    by_value: dict[str, list[Observation]] = {}
+    by_head: dict[str, list[Observation]] = {}
+    for one in observations:
+        by_value.setdefault(one.value, []).append(one)
+        by_head.setdefault(one.head, []).append(one)
+    totals = {head: _features_of(own) for head, own in by_head.items()}
+    found: dict[str, dict[str, tuple[float, str]]] = {}
+    for value, own in by_value.items():
+        heads = dict.fromkeys(one.head for one in own)
+        n_rivals = sum(len(by_head[head]) for head in heads) - len(own)
+        for (name, said), count in _features_of(own).items() if value and n_rivals else ():
+            elsewhere = (sum(totals[head][name, said] for head in heads) - count) / n_rivals
+            contrast = count / len(own) - elsewhere
+            if count >= _MOST * len(own) and contrast >= _CONTRAST and elsewhere**count <= _CHANCE:
+                found.setdefault(value, {})[name] = contrast, said
+    return found
+
+
+def meaning(observations: Sequence[Observation]) -> Meaning:
+    """An attribute is named after the feature that tells most of its values apart, and after a second if it takes
+    two, as for `Sg1` and `Pl1`."""
+    sizes = Counter(one.value for one in observations if one.value)
+    # The tags that lack an attribute differ in much else, so they are the rivals only of a lone value.
+    has_rivals = sum(size > 1 for size in sizes.values()) > 1
+    found = signs([one for one in observations if one.value or not has_rivals])
+
+    def said(value: str, names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(found[value][name][1] for name in names if name in found[value])
+
+    def worth(*names: str) -> float:
+        best: dict[tuple[str, ...], float] = {}
+        for value in found:
+            strength = max((found[value][name][0] for name in names if name in found[value]), default=0)
+            best[said(value, names)] = max(best.get(said(value, names), 0), strength * sizes[value] ** 0.5)
+        return sum(best.values()) / sum(size**0.5 for size in sizes.values())
+
+    names: list[str] = []
+    rivals = sorted({name for own in found.values() for name in own}, key=lambda name: (name == UPOS, name))
+    if rivals:
+        first = max(rivals, key=worth)
+        gains = {name: worth(first, name) - worth(first) for name in rivals if UPOS not in (first, name)}
+        least_gain = _LEAST_GAIN if worth(first) >= _LEAST_WORTH else _LEAST_GAIN / 2
+        names = [first, max(gains, key=gains.__getitem__)] if max(gains.values(), default=0) >= least_gain else [first]
+        names = names if worth(*names) >= _LEAST_WORTH else []
+    glosses = {}
+    for value, own in found.items():
+        telling = [name for name in names if name in own] or [max(own, key=lambda name: (own[name][0], name != UPOS))]
+        glosses[value] = " ".join(_gloss(name, own[name][1], is_named=name in names) for name in telling)
+    features = {value: (name, own[name][1]) for value, own in found.items() for name in names[:1] if name in own}
+    return Meaning(tuple(names), glosses, features)
+
+
+def _gloss(name: str, value: str, *, is_named: bool) -> str:
+    return value if is_named or name == UPOS else f"{name}={value}"
