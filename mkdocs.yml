@@ -16,6 +16,7 @@ nav:
   - Overview: index.md
   - Design a tagset:
       - tutorial.md
+      - drafting.md
       - language.md
       - specs.md
       - editors.md

@@ -33,8 +33,8 @@ from .mapping.convert import convert as convert
 from .mapping.declared import Mapping as Mapping
 from .mapping.declared import check_mapping as check_mapping
 from .mapping.declared import load_mapping as load_mapping
-from .mapping.learn import LearnedMapping as LearnedMapping
-from .mapping.learn import learn_mapping as learn_mapping
+from .mapping.learning.learn import LearnedMapping as LearnedMapping
+from .mapping.learning.learn import learn_mapping as learn_mapping
 from .mapping.migration import migration as migration
 from .mapping.routes import Route as Route
 from .mapping.routes import find_route as find_route

@@ -188,4 +188,4 @@ def test_a_learned_mapping_has_the_figures_of_a_hand_calculation(mapping, write)
     assert all(map(math.isclose, learned.by_tag, (1, 1 / 1.5, 1)))
     assert math.isclose(learned.by_word.information_gain, 0.5)
     route = tagsetc.find_route("a.tagset", "b.tagset", [write("draft.mapping", learned.draft("draft.mapping"))])
-    assert [candidates(route, "v(pl)"), candidates(route, "n(pl,f)")] == [["V()"], ["N(one,nom)"]]
+    assert [candidates(route, "v(pl)"), candidates(route, "n(sg,m)")] == [["V()"], ["N(one,nom)"]]

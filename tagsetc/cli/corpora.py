@@ -128,6 +128,7 @@ def convert(**settings: Any) -> None:
     done = convert(**settings)
     counts = {
         "with several candidates got the default": done.n_ambiguous,
+        "got a tag that rests on a [guess] in the mapping": done.n_guessed,
         "without a tag stayed so": done.n_untagged,
         "whose tag is illegal, or has no counterpart, stayed so": done.n_skipped,
     }

@@ -8,7 +8,7 @@ from tagsetc.cli import options as shared
 from tagsetc.cli.specs import report_diagnostics, strict
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.output import draft_output
-from tagsetc.wording import table_lines
+from tagsetc.wording import counted, table_lines
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
@@ -127,7 +127,7 @@ def learn(
     options: "ReadOptions",
 ) -> None:
     """Measure and draft a mapping from a doubly tagged text."""
-    from tagsetc.mapping.learn import learn_mapping
+    from tagsetc.mapping.learning.learn import learn_mapping
 
     inputs = shared.inputs(*paths, *target_paths, specs=[source, target])
     draft = draft_output(output, ".mapping", inputs, force=force) if output else None
@@ -135,7 +135,8 @@ def learn(
     show(learned.text())
     if draft:
         draft.write_text(learned.draft(draft.path))
-        say(f"Wrote {output}. Edit it, and then run: tagsetc mapping check {output}")
+        guesses = f", {learned.n_guesses} of them marked [guess]" * bool(learned.n_guesses)
+        say(f"Wrote {output}, with {counted(learned.n_rules, 'rule')}{guesses}. Use it with --mapping {output}")
 
 
 COMMANDS: list[click.Command] = [mapping]

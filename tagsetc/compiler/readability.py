@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tagsetc import limits
 from tagsetc.diagnostics import Diagnostic, Span
-from tagsetc.model.attributes import as_condition, formal
+from tagsetc.model.attributes import as_condition, feature_values, formal
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Layout, Tag
 from tagsetc.model.sets import Tags
@@ -62,8 +62,15 @@ def _beyond_heads(notation: Notation, span: Span) -> Iterator[Diagnostic]:
     space = notation.space
     for layout in notation.legal_layouts:
         with_value = space.nothing
-        for feature in (feature for feature, entry in layout.entries.items() if entry.spelling):
-            own = notation.legal_tags(layout) & space.having(feature)
+        spelt = feature_values(tuple(feature for feature, entry in layout.entries.items() if entry.spelling))
+        # Two values of one attribute can meet only if it takes several.
+        groups = (
+            (name, group)
+            for name, values in spelt.items()
+            for group in ([[value] for value in values] if space.attributes[name].several else [values])
+        )
+        for name, values in groups:
+            own = notation.legal_tags(layout) & space.one_of(name, values)
             if both := own & with_value:
                 message = f"a plain tag is one value, but {formal(as_condition(both.first()))} has more"
                 hint = 'use a pattern such as "head(value,value)", or give each tag an id and use ids'

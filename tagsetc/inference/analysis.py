@@ -100,7 +100,11 @@ def analyse(
     ]
     glosses = {names[key]: own.glosses for key, own in meanings.items()} | {root: _head_glosses(splits, universal)}
     strays = [Row(tag, tag, {}, parts[tag], words.get(tag, "")) for tag in sorted(parts) if tag not in splits]
-    return Analysis(form, _attributes(rows, root, glosses), list(_paradigms(rows, splits, root, form)), rows, strays)
+    attributes = _attributes(rows, root, glosses)
+    if form.width:
+        by_position = [root, *(names[place] for place in sorted(names, key=lambda place: int(str(place))))]
+        attributes = {name: attributes[name] for name in by_position}
+    return Analysis(form, attributes, list(_paradigms(rows, splits, root, form)), rows, strays)
 
 
 def _example_words(found: TagCounts, form: Form) -> dict[str, str]:

@@ -98,8 +98,12 @@ def meaning(observations: Sequence[Observation]) -> Meaning:
         names = names if worth(*names) >= _LEAST_WORTH else []
     glosses = {}
     for value, own in found.items():
-        telling = [name for name in names if name in own] or [max(own, key=lambda name: (own[name][0], name != UPOS))]
-        glosses[value] = " ".join(_gloss(name, own[name][1], is_named=name in names) for name in telling)
+        telling = [name for name in names if name in own]
+        # One tag that lacks its attribute's feature says nothing by having another.
+        if not telling and (sizes[value] > 1 or not names):
+            telling = [max(own, key=lambda name: (own[name][0], name != UPOS))]
+        gloss = " ".join(_gloss(name, own[name][1], is_named=name in names) for name in telling)
+        glosses[value] = gloss if gloss != value else ""
     features = {value: (name, own[name][1]) for value, own in found.items() for name in names[:1] if name in own}
     return Meaning(tuple(names), glosses, features)
 

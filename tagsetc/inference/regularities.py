@@ -114,9 +114,8 @@ def implications(
     """Those that take most from the `declared` tags of a paradigm, each as a condition and what follows."""
     space, allowed = declared.space, declared.used_values()
     names = [name for name in paradigm.attributes if name not in unfit]
-    gaps = [
-        gap for pair in permutations(names, 2) for gap in _gaps(paradigm.rows, *pair, allowed, declared, is_complete)
-    ]
+    columns = {name: [row.values.get(name, "") for row in paradigm.rows] for name in names}
+    gaps = [gap for pair in permutations(names, 2) for gap in _gaps(columns, *pair, allowed, is_complete)]
     candidates = {}
     for _, condition, consequence in sorted(gaps, key=lambda gap: -gap[0])[:_MOST_CANDIDATES]:
         checked = space.everything if consequence.absent else space.has(consequence.attribute)
@@ -132,20 +131,21 @@ def implications(
 
 
 def _gaps(
-    rows: Sequence[Row], name: str, other: str, allowed: Mapping[str, Sequence[str]], declared: Tags, is_complete: bool
+    columns: Mapping[str, Sequence[str]], name: str, other: str, allowed: Mapping[str, Sequence[str]], is_complete: bool
 ) -> Iterator[tuple[float, Feature, Feature]]:
     """The values of `other` that never go with some values of `name`, and how many tags would be expected there."""
-    counts = Counter(row.values.get(other, "") for row in rows)
-    n_present = len(rows) - counts[""]
+    counts, together = Counter(columns[other]), dict[str, Counter[str]]()
+    for (value, beside), n_tags in Counter(zip(columns[name], columns[other], strict=True)).items():
+        together.setdefault(value, Counter())[beside] = n_tags
+    n_present = counts.total() - counts[""]
     by_unseen: dict[tuple[str, ...], dict[str, float]] = {}
-    for value, own in _by_value(rows, name).items():
-        seen = Counter(row.values.get(other, "") for row in own)
+    for value, seen in together.items():
         if set(seen) == {""}:
-            unseen, expected = tuple(allowed[other]), len(own) * n_present / len(rows)
+            unseen, expected = tuple(allowed[other]), seen.total() * n_present / counts.total()
         else:
             # Whether a tag has the attribute at all is for the declarations to say.
             unseen = tuple(one for one in allowed[other] if one not in seen and (counts[one] or is_complete))
-            expected = (len(own) - seen[""]) * sum(map(counts.__getitem__, unseen)) / n_present
+            expected = (seen.total() - seen[""]) * sum(map(counts.__getitem__, unseen)) / n_present
         if unseen and (is_complete or expected * 3 >= _COMBINATION_GAP):
             by_unseen.setdefault(unseen, {})[value] = expected
     for unseen, gaps in by_unseen.items():

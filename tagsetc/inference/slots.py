@@ -116,7 +116,7 @@ def _agreement(one: _Slot, other: _Slot) -> float:
     checks = [
         seen.features.get(said[0]) == said[1]
         for first, second in ((one, other), (other, one))
-        for seen in second.observations
+        for seen in (second.observations if first.is_named or not second.is_named else ())
         if (said := first.meaning.features.get(seen.value))
     ]
     is_same_position = one.places[0][::2] == other.places[0][::2]

@@ -35,7 +35,8 @@ from tagsetc.spreadsheets import tsv, tsv_line
 
 @dataclass
 class Conversion:
-    """How many tokens there were, how many had several candidates, no tag, or were skipped as illegal."""
+    """How many tokens there were, how many had several candidates, no tag, were skipped as illegal, or rest on a
+    `[guess]`."""
 
     route: str = ""
     n_tokens: int = 0
@@ -43,6 +44,7 @@ class Conversion:
     n_untagged: int = 0
     n_skipped: int = 0
     listing: str = field(default="", repr=False)
+    n_guessed: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def convert(
         job = Job(options or ReadOptions(), route.source, partial(_plan, settings), _converted, can_fork=True)
         parts = transform(files, destination, job, "Converting", executor, inputs=inputs, force=force)
         for part in stack.enter_context(closing(parts)):
-            for name in ("n_tokens", "n_ambiguous", "n_untagged", "n_skipped"):
+            for name in ("n_tokens", "n_ambiguous", "n_untagged", "n_skipped", "n_guessed"):
                 setattr(total, name, getattr(total, name) + getattr(part, name))
             if part.listing:
                 listing.write(part.listing.encode())
@@ -141,14 +143,14 @@ def _converted(batch: Batch, plan: _Plan) -> tuple[Written, Conversion]:
     batch.require_well_formed(roles.word)
     tags, old = roles.tags(batch), settings.route.source.notation(roles.notation)
     lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
-    candidates = mapped(settings.route, old, new, tags, partial(batch.column, roles.word), lemmas)
+    candidates, n_guessed = mapped(settings.route, old, new, tags, partial(batch.column, roles.word), lemmas)
     lacking = candidates.where(lambda found: not found)
     illegal = lacking[tags.take(lacking).where(lambda text: text not in UNTAGGED)]
     if len(illegal) and not settings.skip_illegal:
         row = int(illegal[0])
         raise InputError(f"{batch.file}:{batch.lines[row]}: {_refusal(settings.route, old, new, tags[row])}")
     ambiguous = candidates.where(lambda found: len(found) > 1)
-    result = Conversion("", len(batch), len(ambiguous), len(lacking) - len(illegal), len(illegal))
+    result = Conversion("", len(batch), len(ambiguous), len(lacking) - len(illegal), len(illegal), n_guessed=n_guessed)
     rows, notes = np.delete(np.arange(len(batch)), lacking), {}
     if settings.mark or settings.is_listed:
         choices = candidates.map(lambda found: " ; ".join(_spelt(new, tag) for tag in found) if found[1:] else "")

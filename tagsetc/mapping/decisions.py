@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tagsetc.inquiry.comparison import Comparison
+from tagsetc.mapping.exact import Test, passing
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
-from tagsetc.model.space import Space
-
-# An attribute with the exact values that it may have; None stands for not having it.
-Test = tuple[str, tuple[str | None, ...]]
 
 _MOST_ROUNDS = 2000
 
@@ -21,14 +18,6 @@ class Decision(NamedTuple):
     tests: tuple[Test, ...]
     attribute: str
     candidates: tuple[str | None, ...]
-
-
-def passing(space: Space, tests: Sequence[Test]) -> Tags:
-    def one(name: str, values: tuple[str | None, ...]) -> Tags:
-        present = space.one_of(name, filter(None, values))
-        return present | ~space.has(name) if None in values else present
-
-    return space.all_of(one(*test) for test in tests)
 
 
 class Decider:

@@ -74,6 +74,15 @@ class Mapping:
         found = [relation.side_of(TARGET, pair) for pair in joint]
         return sorted(found, key=partial(self._preference, self.fired(tag, word, lemma))) if found[1:] else found
 
+    @cached_property
+    def guesses(self) -> list[Correspondence]:
+        return [rule for rule in dict.fromkeys([*self.relation.rules, *self.fused.values()]) if rule.is_guess]
+
+    def rests_on_guess(self, tag: Tag, word: str, lemma: str) -> bool:
+        return any(tag in rule.applies for rule in self.guesses) and any(
+            rule.is_guess for rules in self.fired(tag, word, lemma).values() for rule in rules
+        )
+
     def sequences(self, tag: Tag, word: str, lemma: str) -> tuple[Parts, ...]:
         """The candidates for a token, if the rule that decides them has a sequence among them."""
         if not any(tag in rule.applies for rule in self._splitting):

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tagsetc.inquiry.revision import Revision
-from tagsetc.mapping.decisions import Decider, Test, passing
+from tagsetc.mapping.decisions import Decider
 from tagsetc.mapping.drafts import header, whole_tags
+from tagsetc.mapping.exact import Test, as_features, passing
 from tagsetc.mapping.rules import UNDECIDED
-from tagsetc.model.attributes import Feature, feature_values, formal
+from tagsetc.model.attributes import feature_values, formal
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.nearest import nearest
 from tagsetc.model.reading import Tag
@@ -95,14 +96,7 @@ def _extent(revision: Revision, tags: Tags) -> str:
 
 
 def _rule(old: Tagset, tests: Sequence[Test], gives: _Values, question: str = "") -> _Rule:
-    features = []
-    for name, values in tests:
-        named = tuple(filter(None, values))
-        features.append(Feature(name, named, absent=None in values))
-        # A feature holds of the finer values too.
-        if finer := tuple(child for value in named for child in old.attributes[name].values[value].children):
-            features.append(Feature(name, finer, negated=True))
-    return _Rule(formal(features), passing(old.space, tests), gives, question)
+    return _Rule(formal(as_features(old.space, tests)), passing(old.space, tests), gives, question)
 
 
 def _renamings(revision: Revision) -> Iterator[_Rule]:

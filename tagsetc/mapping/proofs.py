@@ -15,7 +15,7 @@ _MOST_REPORTED = 20
 
 
 def prove(relation: Relation, header: Span) -> Iterator[Diagnostic]:
-    heads = {name for (name, _), _ in relation.target.parts_of_speech}
+    heads = relation.target.head_attributes
     covered = relation.space.any_of(
         where for name in sorted(heads) for rule, where in relation.deciding[name].items() if _names(rule, name)
     )

@@ -63,12 +63,9 @@ class Relation:
             (feature.attribute, value) for rule in self.rules for feature in rule.gives for value in feature.values
         }
         left = [_part(source.attributes[name], SOURCE, values) for name, values in used.items()]
-        for name, classes in self.classes.items():
-            blank = Value(OTHER, "", "", "", source.space.root.span, "", (), ())
-            values = {word: replace(blank, name=word) for word in [OTHER, *classes.values()]}
-            left.append(Attribute(WORDS + name, "", "", "", blank.span, "", values, several=False))
+        left += [word_attribute(WORDS + name, classes.values(), source) for name, classes in self.classes.items()]
         places = {attribute.name: index for index, attribute in enumerate(left)}
-        leading = {target.space.root.name, *(name for (name, _), _ in target.parts_of_speech)}
+        leading = {target.space.root.name, *target.head_attributes}
         ranked = [(index, 0, attribute) for index, attribute in enumerate(left)]
         for name, asked in wanted.items():
             attribute = target.attributes[name]
@@ -121,7 +118,7 @@ class Relation:
 
     def overlap(self, rule: Correspondence, other: Correspondence) -> bool:
         """Whether some source tag meets both conditions, the words aside."""
-        return bool(self.source.inventory & rule.applies & other.applies)
+        return self.source.inventory.intersects(rule.applies & other.applies)
 
     def _exceeds(self, rule: Correspondence, other: Correspondence) -> bool:
         return self.tokens.intersects(self.conditions[rule] - self.conditions[other])
@@ -158,8 +155,10 @@ class Relation:
                 admitting |= {value: admitting[value] | where for value in values}
                 if not feature.absent and (values or not rule.is_kept) and not rule.tags:
                     parts.append((where & licensed).implies(self._demand(joint, values)))
-            if rule.tags and is_root:
-                parts.append(where.implies(self.lift(TARGET, target.exactly(rule.tags))))
+        if whole := {rule: where for rule, where in deciding.items() if rule.tags and is_root}:
+            # Where a tag with several values meets several such rules, it may follow any of them.
+            named = (where & self.lift(TARGET, target.exactly(rule.tags)) for rule, where in whole.items())
+            parts.append(space.any_of(whole.values()).implies(space.any_of(named)))
         parts += [space.one_of(TARGET + name, [value]).implies(where) for value, where in admitting.items()]
         return self.tokens & space.all_of(parts)
 
@@ -209,6 +208,13 @@ class Relation:
             for name in LEXICAL
         )
         return list(product(words, lemmas))
+
+
+def word_attribute(name: str, words: Iterable[str], source: Tagset) -> Attribute:
+    """A token's word or lemma, as if it were an attribute of its tag."""
+    blank = Value(OTHER, "", "", "", source.space.root.span, "", (), ())
+    values = {word: replace(blank, name=word) for word in [OTHER, *words]}
+    return Attribute(name, "", "", "", blank.span, "", values, several=False)
 
 
 def _twins(attributes: Sequence[Attribute]) -> dict[tuple[str, str], tuple[str, str]]:

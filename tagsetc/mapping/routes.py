@@ -34,6 +34,7 @@ class _Token(NamedTuple):
     parts: Parts
     word: str
     lemmas: tuple[str, ...]
+    is_guessed: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,19 +55,22 @@ class Step:
 
     def converted(self, token: _Token, *, keeps_parts: bool) -> list[_Token]:
         """Part by part, unless a rule is for the whole sequence, or one part must stand for it."""
-        parts, word, lemmas = token
-        if self.mapping and not self.is_reversed:
-            whole = rule.targets if (rule := self.mapping.fused.get(parts)) else ()
+        parts, word, lemmas, is_guessed = token
+        if (mapping := self.mapping) and not self.is_reversed:
+            rule = mapping.fused.get(parts)
+            whole = rule.targets if rule else ()
             if len(parts) == 1 and keeps_parts:
-                whole = self.mapping.sequences(parts[0], word, lemmas[0])
+                whole = mapping.sequences(parts[0], word, lemmas[0])
+            if len(parts) > 1 and not (whole or keeps_parts) and mapping.part_choice:
+                at = mapping.part_choice.index(parts)
+                parts, word, lemmas = (parts[at],), "", (lemmas[at],)
+            guessed = map(mapping.rests_on_guess, parts, repeat(word if len(parts) == 1 else ""), lemmas)
+            is_guessed |= rule.is_guess if rule else any(guessed)
             if whole:
                 kept = (new if keeps_parts else new[:1] for new in whole)
-                return [_Token(new, word, ("",) * len(new)) for new in kept]
-            if len(parts) > 1 and not keeps_parts and self.mapping.part_choice:
-                at = self.mapping.part_choice.index(parts)
-                parts, word, lemmas = (parts[at],), "", (lemmas[at],)
+                return [_Token(new, word, ("",) * len(new), is_guessed) for new in kept]
         each = map(self.candidates, parts, repeat(word if len(parts) == 1 else ""), lemmas)
-        return [_Token(new, word, lemmas) for new in islice(product(*each), MOST_CANDIDATES)]
+        return [_Token(new, word, lemmas, is_guessed) for new in islice(product(*each), MOST_CANDIDATES)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +125,18 @@ class Route:
         sequence."""
         return lru_cache(maxsize=200_000)(self._converted)
 
-    def _converted(self, parts: Parts, word: str, lemmas: tuple[str, ...], keeps_parts: bool) -> tuple[Parts, ...]:
-        tokens = [_Token(parts, word, lemmas)]
+    def rests_on_guess(self, parts: Parts, word: str, lemmas: tuple[str, ...], keeps_parts: bool) -> bool:
+        """Whether a `[guess]` has a say in what `converted` gives."""
+        return any(token.is_guessed for token in self._arriving(_Token(parts, word, lemmas), keeps_parts)[:1])
+
+    def _arriving(self, token: _Token, keeps_parts: bool) -> list[_Token]:
+        tokens = [token]
         for step in self.steps:
             tokens = list(dict.fromkeys(new for one in tokens for new in step.converted(one, keeps_parts=keeps_parts)))
+        return tokens
+
+    def _converted(self, parts: Parts, word: str, lemmas: tuple[str, ...], keeps_parts: bool) -> tuple[Parts, ...]:
+        tokens = self._arriving(_Token(parts, word, lemmas), keeps_parts)
         found = dict.fromkeys(token.parts for token in tokens if keeps_parts or len(token.parts) == 1)
         # A candidate that the target spec gives this very word as an example of is the best guess.
         shown = [(tag,) for tag in self.target.example_tags.get(word, ())]

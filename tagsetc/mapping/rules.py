@@ -28,7 +28,8 @@ class Correspondence:
 
     `gives` has alternatives in order of preference. If the rule names whole target tags, `targets` has those, which
     may be sequences. `fused` has the sequences that it names as source tags.
-    A rule that comes from `[keep]` gives exactly one value, and yields to every other rule.
+    A rule that comes from `[keep]` gives exactly one value, and yields to every other rule. A `[guess]` is an
+    `[M]` that nobody has checked.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Correspondence:
     gives: Condition
     targets: tuple[Parts, ...] = ()
     is_kept: bool = False
+    is_guess: bool = False
 
     @cached_property
     def tags(self) -> tuple[Tag, ...]:
@@ -79,13 +81,14 @@ class RuleReader:
         n_failures = self.left.failures + self.right.failures
         if label.kind == "keep" and isinstance(body, nodes.Listing):
             yield from self._kept(body.names, span, doc)
-        elif label.kind == "M" and isinstance(body, nodes.Implication):
+        elif label.kind in ("M", "guess") and isinstance(body, nodes.Implication):
             rule = Correspondence(
-                label.name or f"[M] at line {span.line}",
+                label.name or f"[{label.kind}] at line {span.line}",
                 span,
                 doc,
                 *self._tests(body.condition),
                 *self._gives(body.consequence),
+                is_guess=label.kind == "guess",
             )
             is_read = self.left.failures + self.right.failures == n_failures
             if is_read and rule.fused and (len(body.condition) > 1 or not rule.targets):

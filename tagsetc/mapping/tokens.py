@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain, islice, product
+from typing import NamedTuple
 
 import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices, paired
 from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.mapping.routes import Route
-from tagsetc.model.composites import Annotation, lemma_marks, lemmas_of_parts
+from tagsetc.model.composites import Annotation, Parts, lemma_marks, lemmas_of_parts
 from tagsetc.model.notation import Notation
 
 # Gives a field for some rows.
@@ -20,11 +21,17 @@ Field = Callable[[Indices], Column[str]]
 _MOST_COMBINATIONS = 20
 
 
+class Mapped(NamedTuple):
+    """Each token's candidates, the default first, and how many tokens rest on a guess."""
+
+    candidates: Column[tuple[Annotation, ...]]
+    n_guessed: int
+
+
 def mapped(
     route: Route, notation: Notation, target: Notation, tags: Column[str], words: Field, lemmas: Field | None
-) -> Column[tuple[Annotation, ...]]:
-    """Each token's candidates that `target` can write, the default first; none if its tag is missing, illegal or not
-    covered."""
+) -> Mapped:
+    """A token has the candidates that `target` can write; none if its tag is missing, illegal or not covered."""
     marks = [mark for mark in (*lemma_marks(notation.form), notation.form.either) if mark]
 
     def lemma_key(lemma: str) -> str:
@@ -37,7 +44,10 @@ def mapped(
     if any(lemma in UNTAGGED for lemma in own.values):
         own = paired(own, words(rows)).map(lambda pair: pair[pair[0] in UNTAGGED])
     keys = paired(tags, paired(word_keys, _spread(own.map(lemma_key), rows, len(tags))))
-    return Column([_candidates(route, notation, target, text, *lexical) for text, lexical in keys.values], keys.codes)
+    found = [_candidates(route, notation, target, text, *lexical) for text, lexical in keys.values]
+    counts = keys.counts() if any(mapping.guesses for mapping in route.forward) else {}
+    guessed = (n for (text, lexical), n in counts.items() if _is_guessed(route, notation, target, text, *lexical))
+    return Mapped(Column(found, keys.codes), sum(guessed))
 
 
 def _spread(column: Column[str], rows: Indices, size: int) -> Column[str]:
@@ -52,6 +62,19 @@ def _looks_at(route: Route, notation: Notation, text: str) -> tuple[bool, bool]:
     return any(map(route.looks_at_word, tags)), any(map(route.looks_at_lemma, tags))
 
 
+def _alternatives(route: Route, notation: Notation, text: str, lemma: str) -> list[tuple[Parts, tuple[str, ...]]]:
+    """Each with the keys of its parts' lemmas."""
+    annotation = notation.judge(text)
+    lemmas = (tuple(map(route.lemma_key, own)) for own in lemmas_of_parts(lemma, annotation, notation.form))
+    return list(zip(annotation.alternatives, lemmas, strict=True))
+
+
+@lru_cache(maxsize=200_000)
+def _is_guessed(route: Route, notation: Notation, target: Notation, text: str, word: str, lemma: str) -> bool:
+    each = _alternatives(route, notation, text, lemma)
+    return any(route.rests_on_guess(parts, word, lemmas, bool(target.form.sequence)) for parts, lemmas in each)
+
+
 @lru_cache(maxsize=200_000)
 def _candidates(
     route: Route, notation: Notation, target: Notation, text: str, word: str, lemma: str
@@ -60,8 +83,8 @@ def _candidates(
     annotation, each = notation.judge(text), []
     if not route.steps:
         return (annotation,) if annotation and target.spell(annotation) else ()
-    for parts, lemmas in zip(annotation.alternatives, lemmas_of_parts(lemma, annotation, notation.form), strict=True):
-        found = route.converted(parts, word, tuple(map(route.lemma_key, lemmas)), bool(target.form.sequence))
+    for parts, lemmas in _alternatives(route, notation, text, lemma):
+        found = route.converted(parts, word, lemmas, bool(target.form.sequence))
         each.append(list(filter(target.reader.is_in_order, found)))
     if not all(each):
         return ()

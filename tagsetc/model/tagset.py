@@ -152,6 +152,12 @@ class Tagset:
         yield from ((tag for tag in tags if tag not in named) if named else tags)
 
     @cached_property
+    def head_attributes(self) -> list[str]:
+        """Those that the parts of speech are values of."""
+        names = {name for (name, _), _ in self.parts_of_speech}
+        return [name for name in self.attributes if name in names]
+
+    @cached_property
     def parts_of_speech(self) -> Sequence[tuple[tuple[str, str], Tags]]:
         """Each feature that is the head of some tags, with the set of those tags."""
         heads: dict[tuple[str, str], Tags] = {}

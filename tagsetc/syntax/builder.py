@@ -2,7 +2,7 @@
 
 import re
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -31,6 +31,7 @@ def quote(text: str, mark: str = '"') -> str:
     return mark + text.replace("\\", "\\\\").replace(mark, "\\" + mark) + mark
 
 
+@lru_cache(maxsize=100_000)
 def written(name: str) -> str:
     """A name as a spec must write it: in quotes only if it needs them."""
     return name if re.fullmatch(grammar().get_terminal("NAME").pattern.to_regexp(), name) else quote(name)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from lark import Token
+from lark import Lark, Token
 
 from tagsetc.diagnostics import Source
 from tagsetc.errors import SpecError
@@ -53,8 +54,14 @@ def format_source(source: Source) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip("\n") + "\n"
 
 
+@cache
+def _lexer() -> Lark:
+    """A Lark that has a parser would build its lexer anew for each line."""
+    return Lark(grammar().source_grammar, start=grammar().options.start, parser=None, lexer="basic")
+
+
 def _tokens(line: lines.Line) -> list[Token]:
-    return list(grammar().lex(line.code))
+    return list(_lexer().lex(line.code))
 
 
 def _joined(tokens: Sequence[Token], bar: str = " | ") -> str:

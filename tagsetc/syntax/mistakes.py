@@ -29,11 +29,12 @@ EXAMPLES = {
     "notation": '[notation ud] "head|value|value"',
     "order": "[order] <POS = noun> ⇒ <NUMBER, CASE>",
     "spelling": "[spelling] NUMBER = singular: sg, plural: pl",
+    "guess": "[guess] <POS = interjection> ⇒ <UPOS = INTJ>",
     "keep": "[keep] NUMBER, CASE",
     "part": "[part] <POS = verb>, first",
     "mapping": "[mapping] cgn ⇒ ud-nl",
 }
-MAPPING_KINDS = ("mapping", "M", "keep", "part")
+MAPPING_KINDS = ("mapping", "M", "guess", "keep", "part")
 _PART_EXAMPLES = {
     "heading": "the features that rows share are written as in 'personal: TYPE = personal, CASE = oblique'",
     "row": "a row has one cell for each column: a value, alternatives such as a|b, '-' or '*'",

@@ -47,7 +47,9 @@ def plan_cross_check(route: Route, file: CorpusFile, own: Roles) -> Check:
 def _cross_check(route: Route, layer: Layer, batch: Batch, tags: Column[str], plan: Plan) -> Found:
     roles = plan.roles
     lemmas = partial(batch.column, roles.lemma) if roles.lemma else None
-    candidates = mapped(route, plan.notation, layer.notation, tags, partial(batch.column, roles.word), lemmas)
+    candidates = mapped(
+        route, plan.notation, layer.notation, tags, partial(batch.column, roles.word), lemmas
+    ).candidates
     triples = paired(paired(tags, candidates), layer.read(batch))
     judge = partial(_mismatch, route, layer.notation, str(layer))
     findings = [judge(own, found, other) for (own, found), other in triples.values]
