@@ -20,7 +20,7 @@ SIX_OPTIONS = [*(f"--from-corpus={path}" for path in SIX.corpora), *(f"--from-le
 def rows(path):
     """Each sentence as the fields of its lines, without CoNLL-U's comments, ranges and empty nodes."""
     blocks = Path(path).read_text(encoding="utf-8").strip().split("\n\n")
-    lines = ([line.split("\t") for line in block.split("\n") if "\t" in line] for block in blocks)
+    lines = ([line.split("\t") for line in block.split("\n") if "\t" in line and line[:2] != "# "] for block in blocks)
     return [[row for row in own if len(row) != 10 or row[0].isdigit()] for own in lines if own]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 import pycrfsuite
@@ -75,3 +76,28 @@ class Crfsuite:
         tagger = pycrfsuite.Tagger()
         tagger.open("crfsuite.model")
         return [tag for features in self._described(sentences) for tag in tagger.tag(features)]
+
+
+def regression(examples, names):
+    """A function from a tag to its features. Each has a logistic regression over the tag's parts, and its letters by
+    position; a CRF over sequences of one item is that."""
+
+    def described(tag):
+        letters = [f"{at}={letter}" for at, letter in enumerate(tag)]
+        return [["bias", *re.findall(r"\w+", tag), *letters, *(f"{tag[0]} {letter}" for letter in letters)]]
+
+    taggers = {}
+    for name in names:
+        trainer = pycrfsuite.Trainer(verbose=False, params={"c2": 0.1, "max_iterations": 100})
+        for tag, features in examples:
+            trainer.append(described(tag), [features.get(name, "_")])
+        trainer.train(f"{name}.crfsuite")
+        taggers[name] = pycrfsuite.Tagger()
+        taggers[name].open(f"{name}.crfsuite")
+
+    @cache
+    def features_of(tag):
+        values = {name: tagger.tag(described(tag))[0] for name, tagger in taggers.items()}
+        return {name: value for name, value in values.items() if value != "_"}
+
+    return features_of

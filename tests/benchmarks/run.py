@@ -11,6 +11,7 @@ from contextlib import chdir
 
 import accuracy
 import corpus_speed
+import drafting
 import spec_speed
 import tagging_speed
 
@@ -24,6 +25,7 @@ SECTIONS = {
     "tagging": tagging_speed.tagging,
     "memory-based": tagging_speed.memory_based,
     "mappings": accuracy.mappings,
+    "treebanks": drafting.treebanks,
     "dutch": accuracy.dutch,
     "selection": accuracy.selection,
 }

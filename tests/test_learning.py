@@ -1,0 +1,141 @@
+"""`mapping learn`, and guesses in `convert`."""
+
+import random
+from itertools import product
+
+import pytest
+from conftest import rows_of, run
+from test_drafts import CASES, GENDERS, NOMINAL, NUMBERS, declined, treebank
+
+import tagsetc
+
+SOURCE = """
+[P] POS = N, A, V, I
+[P] G = m, f, n
+[P] NUM = s, p
+[P] C = n, g, d, a, v
+[D] <POS = N | A> ⇒ <G, NUM, C>
+[notation] positions
+"""
+VERB = ("go", "V", "VERB", "_")
+
+
+@pytest.fixture
+def learn(write):
+    def learn(tokens, source=SOURCE, target="ud"):
+        learned = tagsetc.learn_mapping(write("s.tagset", source), target, [write("a.conllu", treebank(tokens))])
+        write("m.mapping", text := learned.draft("m.mapping"))
+        assert tagsetc.check_mapping("m.mapping").diagnostics == []
+        return text
+
+    return learn
+
+
+@pytest.fixture
+def converted(write):
+    def converted(*tokens, target="ud"):
+        path = write("b.conllu", treebank((word, tag, "_", "_") for word, tag in tokens))
+        done = tagsetc.convert("s.tagset", target, [path], "c.conllu", mappings=["m.mapping"], force=True)
+        return [f"{row[3]} {row[5]}" for row in rows_of("c.conllu")], done.n_guessed
+
+    return converted
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tags_that_the_sample_lacks_get_their_features(learn, converted, seed):
+    tokens = [*declined("N{g}{n}{c}", "NOUN"), *declined("A{g}{n}{c}", "ADJ")]
+    text = learn([*random.Random(seed).sample(tokens, 24), VERB])
+    assert converted(*(token[:2] for token in tokens)) == ([" ".join(token[2:]) for token in tokens], 0)
+    assert text.count("\n[M]") == 3 + len(CASES) + len(GENDERS) + len(NUMBERS)
+
+
+def test_a_rule_shows_its_support(learn):
+    text = learn([*declined("N{g}{n}{c}", "NOUN") * 4, ("w", "Nmsg", "NOUN", "Case=Nom|Gender=Masc|Number=Sing")])
+    assert "[M] <C = g> ⇒ <Case = Gen>  # 24 of 25 tokens" in text
+    assert "[M] <C = d> ⇒ <Case = Dat>  # 24 tokens" in text
+
+
+def test_a_value_that_the_sample_lacks_gives_no_feature(learn, converted):
+    learn([*declined("N{g}{n}{c}", "NOUN"), VERB])
+    assert converted(("w", "Nmsv")) == (["NOUN Gender=Masc|Number=Sing"], 0)
+
+
+def test_a_class_that_the_sample_lacks_is_guessed_by_its_words_and_counted(learn, converted):
+    text = learn([*declined("N{g}{n}{c}", "NOUN"), VERB, ("go", "I", "_", "_")])
+    assert "[guess] <POS = I> ⇒ <UPOS = VERB>" in text
+    assert converted(("oh", "I"), ("go", "V"), ("ah", "I")) == (["VERB _"] * 3, 2)
+    assert (
+        "2 tokens got a tag that rests on a [guess]"
+        in run("convert", "s.tagset", "ud", "b.conllu", "--mapping", "m.mapping").stderr
+    )
+
+
+def test_a_value_is_guessed_by_its_name_only_if_the_others_have_their_names(learn, converted):
+    source = '[P] POS = N\n[P] C = nom, gen, dat, abl\n[D] <> ⇒ <C>\n[notation] "head:value:value"'
+    learn([("w", f"N:{name.lower()}", "NOUN", f"Case={name}") for name in ("Nom", "Gen", "Dat")] * 4, source)
+    assert converted(("w", "N:abl")) == (["NOUN Case=Abl"], 1)
+    learn(
+        [("w", f"N:{a}", "NOUN", f"Case={b}") for a, b in (("nom", "Abs"), ("gen", "Erg"), ("dat", "All"))] * 4, source
+    )
+    assert converted(("w", "N:abl")) == (["NOUN _"], 0)
+
+
+def test_exceptions_by_tag_and_by_lemma(learn, converted):
+    adjectives = [
+        (*token[:3], token[3].replace(f"Gender={GENDERS[token[1][1]]}|Number=Plur", "Number=Plur"))
+        for token in declined("A{g}{n}{c}", "ADJ")
+    ]
+    learn([*declined("N{g}{n}{c}", "NOUN"), *adjectives, *[VERB] * 12, *[("be", "V", "AUX", "_")] * 8])
+    assert converted(("w", "Afpv"), ("w", "Nfpv"), ("be", "V"), ("run", "V"))[0] == [
+        "ADJ Number=Plur",
+        "NOUN Gender=Fem|Number=Plur",
+        "AUX _",
+        "VERB _",
+    ]
+
+
+def test_a_feature_that_the_target_lacks_is_dropped_and_its_tokens_count(learn, converted):
+    text = learn([(*token[:3], f"{token[3]}|Style=Arch") for token in declined("N{g}{n}{c}", "NOUN")])
+    assert "Style (24)" in text
+    assert converted(("w", "Nfsd"))[0] == ["NOUN Case=Dat|Gender=Fem|Number=Sing"]
+
+
+def test_a_finer_value_goes_with_the_one_above_it(learn, converted):
+    source = "[P] POS = N\n[P] G = common (masc, fem), neuter\n[D] <> ⇒ <G>"
+    text = learn([("w", "N(common)", "NOUN", "Gender=Com"), ("w", "N(neuter)", "NOUN", "Gender=Neut")] * 5, source)
+    assert "[M] <G = common> ⇒ <Gender = Com>" in text
+
+
+def test_the_part_that_counts_is_learned(learn, converted):
+    source = '[P] POS = pre, noun, verb, end\n[notation] plain sequence: "+"'
+    shapes = ["{}", "pre+{}", "{}+end", "pre+{}+end"]
+    learn(
+        [("w", shape.format(stem), stem.upper(), "_") for shape, stem in product(shapes, ["noun", "verb"])] * 5, source
+    )
+    assert converted(("w", "pre+pre+verb+end+end"), ("w", "pre+noun+end"))[0] == ["VERB _", "NOUN _"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_draft_for_a_target_with_rules_of_its_own_always_compiles(write, seed):
+    """The source's features are translated one by one, which the target's table forbids for a random half."""
+    chance = random.Random(seed)
+    legal = chance.sample(NOMINAL, 12)
+    rows = "\n".join(" ".join(one) for one in legal)
+    write("t.tagset", f"{SOURCE.replace(', v', '')}\n[table] <POS = N>\nG NUM C\n{rows}")
+    tags = [*(f"N{''.join(one)}" for one in legal[:8]), *(f"A{''.join(one)}" for one in chance.sample(NOMINAL, 8)), "V"]
+    path = write("a.tsv", "word\told\tnew\n" + "".join(f"w\t{tag}\t{tag}\n" for tag in tags))
+    options = tagsetc.ReadOptions(column="old")
+    learned = tagsetc.learn_mapping(write("s.tagset", SOURCE), "t.tagset", [path], options=options, target_column="new")
+    route = tagsetc.find_route("s.tagset", "t.tagset", [write("m.mapping", text := learned.draft("m.mapping"))])
+    assert all(route.candidates(tag) for tag in route.source.tags())
+    assert "<tag =" not in text
+    assert [route.target.spell(route.candidates(route.source.parse(tag))[0]) for tag in tags] == tags
+
+
+def test_from_an_open_tagset_to_a_closed_one_the_draft_compiles(data, write):
+    path = data / "tagsets/penn/corpus.conllu"
+    route = tagsetc.find_route(
+        "ud", "penn", [write("m.mapping", tagsetc.learn_mapping("ud", "penn", [path]).draft("m.mapping"))]
+    )
+    tags = ["NOUN Number=Plur", "ADJ Degree=Sup", "ADJ Degree=Sup|Typo=Yes|Voice=Mid"]
+    assert [route.target.spell(route.candidates(route.source.parse(tag))[0]) for tag in tags] == ["NNS", "JJS", "JJS"]
