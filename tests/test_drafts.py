@@ -128,3 +128,35 @@ def test_a_treebank_gets_the_names_of_its_own_manual(data, write, spec, name, at
     found = spec(tagsetc.infer([path]).text)
     assert {code: found.attributes[attribute].values[code].gloss for code in glosses} == glosses
     assert {row[4] for row in rows_of(path) if row[0].isdigit() and row[4] not in found} <= {"_"}
+
+
+def test_named_values_are_found_where_most_tags_are_sequences(write, spec):
+    simple, chance = spelt_out("{}(n={},c={},g={})"), random.Random(0)
+    tags = {*simple, *("+".join(chance.choices(simple, k=2)) for _ in range(300))}
+    found = spec(tagsetc.infer([write("tags.txt", "\n".join(tags))]).text)
+    assert (list(found.attributes), found.size) == (["POS", "n", "c", "g"], len(simple))
+
+
+def test_columns_with_dashes_are_attributes(write, spec):
+    verbs = [
+        ("w", f"v|{person}|{n}|-|-", "VERB", f"Number={NUMBERS[n]}|Person={person}")
+        for person, n in product("123", NUMBERS)
+    ]
+    tokens = [*declined("n|-|{n}|{g}|{c}", "NOUN"), *verbs] * 3
+    found = spec(tagsetc.infer([write("a.conllu", treebank(tokens))], general=True).text)
+    assert list(found.attributes) == ["POS", "Person", "Number", "Gender", "Case"]
+    assert sorted(tagsetc.list_tags(found)) == sorted({token[1] for token in tokens})
+
+
+@pytest.mark.parametrize("notation", ["positions padded: yes", "positions", "head<value><value>", "plain"])
+def test_a_stated_notation_that_fits_few_tags_still_gives_all(write, spec, notation):
+    tags = ["Ncms", "Ncfs", "Ncfp", "Va", "Q", "n<sg><m>"]
+    draft = tagsetc.infer([write("tags.txt", "\n".join(tags))], tagsetc.ReadOptions(notation=notation))
+    assert sorted(tagsetc.list_tags(spec(draft.text))) == sorted(tags)
+
+
+def test_thousands_of_rare_tags_compile(write, spec):
+    chance = random.Random(0)
+    tags = {"".join(chance.choices("ABCDEFGHIJKLMNOP", k=chance.randint(2, 7))) for _ in range(4000)}
+    path = write("a.conllu", treebank([*(("w", tag, "_", "_") for tag in tags), *[("w", "Z", "_", "_")] * 3]))
+    assert spec(tagsetc.infer([path]).text).size == len(tags) + 1

@@ -139,3 +139,30 @@ def test_from_an_open_tagset_to_a_closed_one_the_draft_compiles(data, write):
     )
     tags = ["NOUN Number=Plur", "ADJ Degree=Sup", "ADJ Degree=Sup|Typo=Yes|Voice=Mid"]
     assert [route.target.spell(route.candidates(route.source.parse(tag))[0]) for tag in tags] == ["NNS", "JJS", "JJS"]
+
+
+def test_what_one_word_shows_is_not_claimed_of_others(learn, converted):
+    nouns = [*declined("N{g}{n}{c}", "NOUN"), *declined("A{g}{n}{c}", "ADJ")]
+    odd = [
+        ("this", *token[1:3], f"{token[3]}|PronType=Dem") for token in declined("A{g}{n}{c}", "ADJ", [("f", "p", "d")])
+    ]
+    text = learn([*(token for token in nouns if token[1] != "Afpd"), *odd * 3, *[("big", "Afpd", "_", "_")] * 9, VERB])
+    [tag], n_guessed = converted(("big", "Afpd"))
+    assert "PronType = Dem" in text
+    assert "PronType" not in tag or n_guessed == 1
+
+
+def test_a_feature_that_many_tokens_lack_is_a_guess(learn):
+    text = learn(
+        [
+            *[("w", "V", "VERB", "Aspect=Imp")] * 6,
+            *[("w", "V", "VERB", "Aspect=Perf")] * 4,
+            *declined("N{g}{n}{c}", "NOUN"),
+        ]
+    )
+    assert "[guess] <POS = V> ⇒ <Aspect = Imp>  # 6 of 10 tokens" in text
+
+
+def test_convert_counts_the_tags_that_it_replaces(learn):
+    learn([*declined("N{g}{n}{c}", "NOUN"), *[VERB] * 9, ("be", "V", "AUX", "_"), ("do", "V", "_", "_")])
+    assert tagsetc.convert("s.tagset", "ud", ["a.conllu"], "c.conllu", mappings=["m.mapping"]).n_replaced == 1

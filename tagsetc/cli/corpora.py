@@ -129,6 +129,7 @@ def convert(**settings: Any) -> None:
     counts = {
         "with several candidates got the default": done.n_ambiguous,
         "got a tag that rests on a [guess] in the mapping": done.n_guessed,
+        "had another tag in that field, which was replaced; --to-column chooses another": done.n_replaced,
         "without a tag stayed so": done.n_untagged,
         "whose tag is illegal, or has no counterpart, stayed so": done.n_skipped,
     }

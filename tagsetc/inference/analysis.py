@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 from tagsetc.corpus.counting import TagCounts
@@ -12,13 +12,15 @@ from tagsetc.inference.grouping import group_values
 from tagsetc.inference.meanings import UPOS, Features, Meaning, Observation, meaning, usual_features
 from tagsetc.inference.precedence import Precedence
 from tagsetc.inference.slots import group_positions, heads_without_subclasses, subclass
-from tagsetc.inference.splitting import Split, parts_of
+from tagsetc.inference.splitting import Split, is_dash, parts_of
 from tagsetc.model.attributes import Condition, Feature
 from tagsetc.model.reading import Form
 from tagsetc.syntax.builder import written
 
 # A tag that occurs no more often is as likely to be a slip as a real one.
 RARE = 2
+# More tags than this are no strays: their notation is another.
+MOST_STRAYS = 1000
 _LONGEST_NAME = 24
 
 
@@ -80,12 +82,12 @@ def analyse(
     # A table cannot hold a rare tag that is all of its part of speech, so that gets its own line as a stray.
     n_tags = Counter(split.head for split in splits.values())
     rare = {tag for tag in splits if tag in words and parts[tag] <= RARE and tag not in heads}
-    splits = {
-        tag: split for tag, split in splits.items() if tag not in rare or split.values or n_tags[split.head] > 1
-    } or splits
+    lone = {tag for tag in rare if not splits[tag].values and n_tags[splits[tag].head] == 1}
+    if len(lone) < min(len(splits), MOST_STRAYS // 2):
+        splits = {tag: split for tag, split in splits.items() if tag not in lone}
     evidence = {split: usual_features(universal[tag]) for tag, split in splits.items() if tag in universal}
     keys = _keys(list(splits.values()), evidence, form)
-    meanings = {} if form.equals else _meanings(keys, evidence)
+    meanings = {} if form.equals else _meanings(keys, evidence, has_dashes=not form.filler)
     root = next(name for name in _variants(root) if all(name not in own for own in keys.values()))
     names = _names(keys, meanings, form, root)
     rows = [
@@ -119,23 +121,41 @@ def _example_words(found: TagCounts, form: Form) -> dict[str, str]:
 
 
 def _keys(splits: Sequence[Split], evidence: Mapping[Split, Features], form: Form) -> dict[Split, list[Hashable]]:
-    if form.equals or form.width:
+    is_in_columns = not form.filler and all(place.isdecimal() for split in splits for place in split.places)
+    if form.equals or form.width or is_in_columns:
         return {split: list(split.places) for split in splits}
     return group_positions(splits, evidence) if form.filler else group_values(splits, evidence)
 
 
-def _meanings(keys: Mapping[Split, list[Hashable]], evidence: Mapping[Split, Features]) -> dict[Hashable, Meaning]:
+def _meanings(
+    keys: Mapping[Split, list[Hashable]], evidence: Mapping[Split, Features], *, has_dashes: bool
+) -> dict[Hashable, Meaning]:
+    """With `has_dashes`, a value such as `-` stands for none."""
     heads: dict[Hashable, set[str]] = {}
     for split, own in keys.items():
         for key in own:
             heads.setdefault(key, set()).add(split.head)
     values = {split: dict(zip(keys[split], split.values, strict=True)) for split in evidence}
-    return {
-        key: meaning(
-            [Observation(one.head, values[one].get(key, ""), evidence[one]) for one in evidence if one.head in own]
+    unclaimed = {split: dict(features) for split, features in evidence.items()}
+
+    def meaning_of(key: Hashable) -> Meaning:
+        codes = {one: values[one].get(key, "") for one in evidence if one.head in heads[key]}
+        return meaning(
+            [
+                Observation(one.head, "" if has_dashes and is_dash(code) else code, unclaimed[one])
+                for one, code in codes.items()
+            ]
         )
-        for key, own in heads.items()
-    }
+
+    # A feature that one attribute of a tag accounts for is no evidence about its others.
+    meanings = {}
+    for key in sorted(heads, key=lambda key: -meaning_of(key).worth):
+        meanings[key] = meaning_of(key)
+        claimed = [name for name in meanings[key].names if name != UPOS]
+        for one, name in product([one for one in evidence if key in values[one]], claimed):
+            if not (has_dashes and is_dash(values[one][key])):
+                unclaimed[one].pop(name, None)
+    return meanings
 
 
 def _head_glosses(splits: Mapping[str, Split], universal: Mapping[str, Mapping[str, int]]) -> dict[str, str]:
@@ -177,7 +197,7 @@ def _names(
         stem = (
             str(key)
             if form.equals
-            else ("-".join(known) if "[" not in "".join(known) else known[0]) or _plain_name(places, values, form)
+            else ("-".join(known) if "[" not in "".join(known) else known[0]) or _plain_name(places, values)
         )
         is_own = stem.startswith(("Type", "Position")) and bool(form.filler) and not form.width
         qualified = f"{stem.replace('[', '-').replace(']', '')}-{heads[0]}" if heads[0].isalnum() else stem
@@ -188,9 +208,9 @@ def _names(
     return names
 
 
-def _plain_name(places: Sequence[str], values: Sequence[str], form: Form) -> str:
+def _plain_name(places: Sequence[str], values: Sequence[str]) -> str:
     """For an attribute of which nothing is known: its position, or else its commonest values."""
-    if form.filler:
+    if places[0].isdecimal():
         return "Type" if places == ["1"] else f"Position{int(places[0]) + 1}"
     name = "_".join([value for value in values if written(value) == value][:2]).upper()
     return name if 0 < len(name) <= _LONGEST_NAME else "Feature"

@@ -12,7 +12,7 @@ from tagsetc.compiler.notations import PLAIN
 from tagsetc.corpus.counting import TagCounts, count_corpus
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.errors import InputError, LimitError
-from tagsetc.inference.analysis import Analysis, analyse
+from tagsetc.inference.analysis import MOST_STRAYS, Analysis, analyse
 from tagsetc.inference.draft import Drafter
 from tagsetc.inference.notations import find_notation, notation_text
 from tagsetc.model.reading import Form
@@ -62,7 +62,7 @@ def draft_spec(found: TagCounts, origin: str = "a list", notation: str = "", *, 
         analysis = analyse(found, form, base.space.root.name, misfits, base.space.root.values)
     else:
         analysis = analyse(found, form)
-    if not analysis.rows or len(analysis.attributes) > limits.VARIABLES // 2:
+    if not analysis.rows or len(analysis.attributes) > limits.VARIABLES // 2 or len(analysis.strays) > MOST_STRAYS:
         if notation:
             raise InputError(f"these tags do not follow the notation {notation_text(form)}")
         analysis, base = analyse(found, PLAIN), None
@@ -111,9 +111,9 @@ def _findings(analysis: Analysis, base: Tagset | None) -> Iterable[str]:
     )
     heads = counted(len(analysis.attributes[root]), "part of speech", "parts of speech")
     yield (
-        f"There are {heads}, and {counted(len(others), 'attribute')}: {listing(others)}."
+        f"The tags have {heads}, and {counted(len(others), 'attribute')}: {listing(others)}."
         if others
-        else f"There are {heads}, without attributes."
+        else f"The tags have {heads}, without attributes."
     )
     if analysis.strays:
         strays = sorted(analysis.strays, key=lambda row: -row.n_tokens)

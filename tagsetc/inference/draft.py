@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tagsetc.compiler.driver import compile_source
+from tagsetc.compiler.lint import with_warnings
 from tagsetc.errors import InputError, LimitError, SpecError
 from tagsetc.inference import narrowing, regularities
 from tagsetc.inference.analysis import Analysis, Paradigm, Row, Value
@@ -71,7 +72,7 @@ class Drafter:
         sections = {
             "How tags are written": list(self._notation()),
             "Which attributes a tag has": self._declarations,
-            "Which values go together": [*self._restrictions, *self._implications],
+            "Which values go together": self._combinations,
         }
         lines = list(self._partitions(is_compact=is_compact))
         for heading, own in sections.items():
@@ -104,7 +105,7 @@ class Drafter:
         if self.base:
             return
         yield f"[notation] {notation_text(analysis.form)}"
-        if analysis.form.width:
+        if analysis.form.width > 1:
             at = {place: name for one in analysis.paradigms for place, name in enumerate(one.order) if name}
             yield from wrapped(
                 "[order] <> ⇒ <",
@@ -181,6 +182,20 @@ class Drafter:
                 found = regularities.implications(paradigm, declared, self._with_several, is_complete=self._is_complete)
                 rules += [((*paradigm.condition, condition), [str(consequence)]) for condition, consequence in found]
         return list(shared("I", rules, "<…>"))
+
+    @cached_property
+    def _combinations(self) -> list[str]:
+        """The restrictions and implications, without any that the others make needless."""
+        lines = [*self._restrictions, *self._implications]
+        start = [*self._partitions(is_compact=True), *self._notation(), *self._declarations]
+        while True:
+            compilation = compile_source(make_source("draft", "\n".join([*start, *lines])), checks_notations=False)
+            idle = (one.span for one in with_warnings(compilation).diagnostics if one.code == "no-effect")
+            spans = [span for span in idle if span.line > len(start)]
+            if not spans:
+                return lines
+            first = spans[-1].line - len(start) - 1
+            del lines[first : first + spans[-1].text.count("\n") + 1]
 
     @cached_property
     def _general(self) -> Tagset:

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from tagsetc.inference.meanings import UPOS, Features, Observation, signs
 from tagsetc.inference.precedence import Precedence
-from tagsetc.inference.splitting import Split
+from tagsetc.inference.splitting import Split, is_dash
 
 _SAME_FEATURE = 2.0
 # Values that share a tag under another head are joined only with this score.
@@ -47,7 +47,28 @@ def group_values(splits: Sequence[Split], evidence: Mapping[Split, Features]) ->
         scores = own_scores[head] | {pair: (n, True) for pair, n in everywhere.items() if places.issuperset(pair)}
         attributes = _attributes(tags, features[head], scores, known, companions)
         keys |= {tag: [attributes[place] for place in tag.places] for tag in tags}
-    return keys
+    return _united(keys, everywhere)
+
+
+def _united(keys: dict[Split, list[Hashable]], scores: Counter[_Pair]) -> dict[Split, list[Hashable]]:
+    """Values that first came up under different heads may turn out to be plain rivals under a third."""
+    orders: dict[str, Precedence] = {}
+    attributes: dict[str, Counter[str]] = {}
+    for tag, own in keys.items():
+        orders.setdefault(tag.head, Precedence()).add(names := list(map(repr, own)))
+        for place, name in zip(tag.places, names, strict=True):
+            attributes.setdefault(place, Counter())[name] += 1
+    united = Precedence()
+    for name in (name for own in attributes.values() for name in own):
+        united.add([name])
+    for pair in (pair for pair, score in scores.most_common() if score >= _PLAINLY_RIVALS):
+        one, other = (united.group(attributes[place].most_common(1)[0][0]) for place in pair)
+        if one != other and not any(order.are_ordered(one, other) for order in orders.values()):
+            for order in [united, *orders.values()]:
+                order.add([one])
+                order.add([other])
+                order.join(one, other)
+    return {tag: [united.group(repr(key)) for key in own] for tag, own in keys.items()}
 
 
 def _attributes(
@@ -101,8 +122,7 @@ def _attributes(
 
 
 def _is_dash(place: str) -> bool:
-    """A mark for a missing value, which says nothing of its attribute."""
-    return not any(map(str.isalnum, place.partition("\n")[0]))
+    return is_dash(place.partition("\n")[0])
 
 
 def _features(tags: Sequence[Split], evidence: Mapping[Split, Features]) -> dict[str, str]:

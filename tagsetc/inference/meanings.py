@@ -12,6 +12,8 @@ UPOS = "UPOS"
 _MOST = 0.6
 # By so much a feature must be commoner with a value than without.
 _CONTRAST = 0.3
+# And by so much one that is not its attribute's, to be its gloss.
+_PLAIN_CONTRAST = 0.75
 # A few tags may all have a feature that has nothing to do with their value.
 _CHANCE = 0.02
 # How much of an attribute a feature must explain to give it its name, and a second one to join that.
@@ -28,11 +30,12 @@ class Observation(NamedTuple):
 
 class Meaning(NamedTuple):
     """The UD features that an attribute lines up with, and the gloss of each value that says something.
-    `features` has what each value says about the first of those."""
+    `features` has what each value says about the first of those, and `worth` how much of the attribute they explain."""
 
     names: tuple[str, ...]
     glosses: dict[str, str]
     features: dict[str, tuple[str, str]]
+    worth: float
 
 
 def usual_features(texts: Mapping[str, int]) -> Features:
@@ -100,12 +103,13 @@ def meaning(observations: Sequence[Observation]) -> Meaning:
     for value, own in found.items():
         telling = [name for name in names if name in own]
         # One tag that lacks its attribute's feature says nothing by having another.
-        if not telling and (sizes[value] > 1 or not names):
-            telling = [max(own, key=lambda name: (own[name][0], name != UPOS))]
+        best = max(own, key=lambda name: (own[name][0], name != UPOS))
+        if not telling and (sizes[value] > 1 or not names) and own[best][0] >= _PLAIN_CONTRAST:
+            telling = [best]
         gloss = " ".join(_gloss(name, own[name][1], is_named=name in names) for name in telling)
         glosses[value] = gloss if gloss != value else ""
     features = {value: (name, own[name][1]) for value, own in found.items() for name in names[:1] if name in own}
-    return Meaning(tuple(names), glosses, features)
+    return Meaning(tuple(names), glosses, features, worth(*names) if names else 0)
 
 
 def _gloss(name: str, value: str, *, is_named: bool) -> str:

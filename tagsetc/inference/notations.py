@@ -16,7 +16,7 @@ from tagsetc.syntax.builder import quote
 from tagsetc.syntax.lines import make_source
 
 _SAMPLE = 600
-_MARK = re.compile(r"[,;] |__|[\W_]")
+_MARK = re.compile(r"[,;] |__|><|[\W_]")
 _MOST_MARKS = 4
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _FILLERS = "-_.*"
@@ -36,14 +36,17 @@ def find_notation(counts: Mapping[str, int], stated: str = "") -> Form:
     if stated:
         given, has_settings = _stated_form(stated)
         if has_settings:
-            return given
+            return given._replace(width=_usual_width(tags)[0]) if given.width else given
         forms = [form for form in forms if _kind(form) == _kind(given)] or [given]
 
     @cache
     def bits(form: Form) -> float:
         return description_bits(sample, form) + _own_bits(form)
 
-    rivals = sorted(forms, key=bits)[:_N_RIVALS]
+    # Where most tags are sequences, no notation fits until they are cut.
+    usual_marks = [mark for mark in _SEQUENCE_MARKS if sum(mark in tag[1:] for tag in sample) * 4 > len(sample)]
+    cut = [form._replace(sequence=mark) for form, mark in product(forms, usual_marks) if not form.uses(mark)]
+    rivals = list(dict.fromkeys(form._replace(sequence="") for form in sorted(forms + cut, key=bits)[:_N_RIVALS]))
     rivals += [PLAIN] if PLAIN in forms else []
     characters = set("".join(sample))
     for setting, marks in (("sequence", _SEQUENCE_MARKS), ("either", _EITHER_MARKS)):
@@ -68,17 +71,21 @@ def _own_bits(form: Form) -> float:
     return _STRUCTURE_BITS * sum(map(bool, settings)) + _UNUSUAL_BITS * sum(unusual)
 
 
+def _usual_width(tags: Sequence[str]) -> tuple[int, int]:
+    return Counter(map(len, tags)).most_common(1)[0]
+
+
 def _simple_forms(tags: Sequence[str]) -> Iterator[Form]:
     yield PLAIN
     characters = set("".join(tags))
-    [(width, n_as_wide)] = Counter(map(len, tags)).most_common(1)
+    width, n_as_wide = _usual_width(tags)
     unused = next(mark for mark in map(chr, [*map(ord, _FILLERS), *range(0xB7, 0xFFFF)]) if mark not in characters)
     for filler in [*(mark for mark in _FILLERS if mark in characters), unused]:
         yield Form(filler=filler, several="")
-        if n_as_wide * 2 > len(tags) and filler != unused:
+        if n_as_wide * 2 > len(tags) and width > 1 and filler != unused:
             yield Form(filler=filler, several="", width=width)
     marks = Counter(mark for tag in tags for mark in dict.fromkeys(_MARK.findall(tag[1:])))
-    usual = [mark for mark, _ in marks.most_common() if mark not in _BRACKETS.values() and mark != "="][:_MOST_MARKS]
+    usual = [mark for mark, _ in marks.most_common() if mark not in (*_BRACKETS.values(), "=", "><")][:_MOST_MARKS]
     for opener in usual:
         bodies = [tag.partition(opener)[2] for tag in tags if opener in tag[1:]]
         inner = Counter(mark for body in bodies for mark in dict.fromkeys(_MARK.findall(body)))

@@ -37,10 +37,13 @@ class Precedence:
             self._following[first][second] = None
         return True
 
+    def are_ordered(self, first: str, second: str) -> bool:
+        return second in self._after([first]) or first in self._after([second])
+
     def join(self, first: str, second: str) -> bool:
         """Joins the second to the first, unless one comes before the other."""
         first, second = self.group(first), self.group(second)
-        if first == second or second in self._after([first]) or first in self._after([second]):
+        if first == second or self.are_ordered(first, second):
             return first == second
         self._joined[second] = first
         following = {**self._following[first], **self._following.pop(second)}

@@ -1,7 +1,7 @@
 """Cuts tags into their parts, heads and values, as one notation would read them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tagsetc.inference.precedence import Precedence
@@ -14,6 +14,7 @@ _MOST_VALUES = 40
 _DITTO_STEM = 2
 # A value that is out of order in so many tokens is no slip: it belongs to another attribute there.
 _FEWEST_HOMONYMS = 3
+_NEARLY_ALL = 0.9
 
 
 class Split(NamedTuple):
@@ -41,6 +42,13 @@ def split_all(counts: Mapping[str, int], form: Form) -> dict[str, Split]:
     splits = {tag: split for tag in counts if (split := _split(tag, form))}
     if form.filler:
         return splits
+    if not form.equals and (width := _n_columns(splits.values())):
+        columns = tuple(map(str, range(1, width + 1)))
+        return {
+            tag: one._replace(places=columns[: len(one.values)])
+            for tag, one in splits.items()
+            if len(one.values) in (0, width)
+        }
     orders: dict[str, Precedence] = {}
     misfits: dict[str, Split] = {}
     for tag in sorted(splits, key=lambda tag: -counts[tag]):
@@ -57,6 +65,19 @@ def split_all(counts: Mapping[str, int], form: Form) -> dict[str, Split]:
                 splits[tag] = split._replace(places=apart)
                 break
     return splits
+
+
+def is_dash(value: str) -> bool:
+    """A mark for a missing value, which says nothing of its attribute."""
+    return not any(map(str.isalnum, value))
+
+
+def _n_columns(splits: Iterable[Split]) -> int:
+    """How many values nearly all tags have, if most keep that number by writing dashes; else 0."""
+    rows = [split.values for split in splits if split.values]
+    width, n_as_wide = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    has_dashes = sum(any(map(is_dash, row)) for row in rows) * 2 > len(rows)
+    return width if has_dashes and n_as_wide >= _NEARLY_ALL * len(rows) else 0
 
 
 def _split(tag: str, form: Form) -> Split | None:
@@ -80,10 +101,7 @@ def _split(tag: str, form: Form) -> Split | None:
 
 def _unnamed_places(values: Sequence[str]) -> list[str]:
     """A dash for a missing value is known by where it stands, and any other value by how often it came before."""
-    return [
-        f"{value}\n{values[:at].count(value) if any(map(str.isalnum, value)) else at}"
-        for at, value in enumerate(values)
-    ]
+    return [f"{value}\n{at if is_dash(value) else values[:at].count(value)}" for at, value in enumerate(values)]
 
 
 def _by_position(tag: str, form: Form) -> Split | None:

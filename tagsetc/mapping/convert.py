@@ -35,8 +35,8 @@ from tagsetc.spreadsheets import tsv, tsv_line
 
 @dataclass
 class Conversion:
-    """How many tokens there were, how many had several candidates, no tag, were skipped as illegal, or rest on a
-    `[guess]`."""
+    """How many tokens there were, how many had several candidates, no tag, were skipped as illegal, rest on a
+    `[guess]`, or had another tag where the new one went."""
 
     route: str = ""
     n_tokens: int = 0
@@ -45,6 +45,7 @@ class Conversion:
     n_skipped: int = 0
     listing: str = field(default="", repr=False)
     n_guessed: int = 0
+    n_replaced: int = 0
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def convert(
         job = Job(options or ReadOptions(), route.source, partial(_plan, settings), _converted, can_fork=True)
         parts = transform(files, destination, job, "Converting", executor, inputs=inputs, force=force)
         for part in stack.enter_context(closing(parts)):
-            for name in ("n_tokens", "n_ambiguous", "n_untagged", "n_skipped", "n_guessed"):
+            for name in ("n_tokens", "n_ambiguous", "n_untagged", "n_skipped", "n_guessed", "n_replaced"):
                 setattr(total, name, getattr(total, name) + getattr(part, name))
             if part.listing:
                 listing.write(part.listing.encode())
@@ -158,6 +159,7 @@ def _converted(batch: Batch, plan: _Plan) -> tuple[Written, Conversion]:
         result.listing = _listing(batch, roles, ambiguous, choices) if settings.is_listed else ""
     texts = Column([_spelt(new, found[0]) if found else "" for found in candidates.values], candidates.codes[rows])
     texts = tags.take(rows) if new is old else texts
+    result.n_replaced = plan.retagging.n_replaced(batch, rows, texts)
     return plan.retagging.written(batch, rows, texts, notes=notes), result
 
 

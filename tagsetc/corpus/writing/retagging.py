@@ -73,6 +73,14 @@ class Retagging:
             notices += (f"The new tags are in the field {place}.",)
         return Written(batch.handle.edited(changes), notices=notices)
 
+    def n_replaced(self, batch: Batch, rows: Indices, tags: Column[str]) -> int:
+        """How many tokens have another tag in the field that is to get `tags`, unless those follow from it."""
+        is_own = self.roles.layer and self.roles.layer.fields == self.layer.fields
+        if self.carried or self.was_free or is_own or not set(self.layer.fields) <= set(batch.fields.names):
+            return 0
+        pairs = paired(self.layer.read(batch, rows), tags).counts()
+        return sum(count for (old, new), count in pairs.items() if old not in UNTAGGED and old != new)
+
     def _lemma_notices(self, batch: Batch, rows: Indices, lemmas: Column[str] | None) -> tuple[str, ...]:
         if lemmas is None or not self.roles.lemma:
             return ()

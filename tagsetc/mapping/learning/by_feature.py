@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from tagsetc.mapping.learning.exceptions import add_exceptions
+from tagsetc.mapping.learning.doubts import weigh_doubts
+from tagsetc.mapping.learning.exceptions import LEMMA, add_exceptions
 from tagsetc.mapping.learning.guesses import add_unseen_heads, add_unseen_values
 from tagsetc.mapping.learning.legality import make_legal
 from tagsetc.mapping.learning.regions import Regions
@@ -36,4 +37,5 @@ def _tree(evidence: Evidence, name: str, translations: Mapping[Tag, Mapping[str,
     else:
         add_unseen_values(tree, source, goal)
     add_exceptions(tree, source, has_candidates=is_head)
+    weigh_doubts(tree, evidence.lemmas, is_head=is_head, by_lemma=LEMMA not in source.space.attribute_names)
     return tree

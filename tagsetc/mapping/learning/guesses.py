@@ -73,6 +73,7 @@ def _clues(head: str, word: str) -> Iterator[tuple[Hashable, float]]:
     """With their weights: the word, the start of the tag, as for VBPS beside VBPI, and how the word ends and looks."""
     shape = "".join(dict.fromkeys(map(unicodedata.category, word[:3])))
     yield ("word", fold(word)), 4
+    yield ("close relative", head[:4]), 4
     yield ("relative", head[:2]), 3
     yield (shape, word[-3:]), 2
     yield shape, 1

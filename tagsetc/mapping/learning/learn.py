@@ -31,6 +31,7 @@ from tagsetc.syntax.lines import make_source
 from tagsetc.wording import counted, listing, printable, table_lines
 
 N_FOLDS = 10
+_ENOUGH_TOKENS = 2000
 # If rules by feature do not compile, drafts with rules for so many whole tags are tried in turn.
 _MOST_WHOLE_TAGS = (1000, 150, 50)
 
@@ -68,7 +69,10 @@ class LearnedMapping:
         ]
         start = f"What predicts the tags of {self.target.name}, on {counted(self._paired.total(), 'token')}"
         left_out = f" ({self.n_left_out:,} more have an illegal tag, or alternatives)" * bool(self.n_left_out)
-        return "\n".join([f"{start}{left_out}:", *table_lines(rows), *self._dropped()])
+        lines = [f"{start}{left_out}:", *table_lines(rows), *self._dropped()]
+        if self._paired.total() * 4 < _ENOUGH_TOKENS:
+            lines.append(f"So few tokens give rules that hold only by chance. Aim for {_ENOUGH_TOKENS:,}.")
+        return "\n".join(lines)
 
     def draft(self, path: PathLike) -> str:
         """The text of a mapping file that is to be saved at `path`."""
@@ -144,7 +148,10 @@ def learn_mapping(
     sample = read_sample(start, end, paths, target_paths, options or ReadOptions(), target_column)
     tokens = sample.tokens.take(sample.tokens.where(lambda token: bool(token.translation)))
     if len(tokens) < N_FOLDS:
-        raise InputError(f"only {counted(len(tokens), 'token')} have a legal tag of both {start.name} and {end.name}")
+        raise InputError(
+            f"only {counted(len(tokens), 'token')} have a legal tag of both {start.name} and {end.name}; give some "
+            f"{_ENOUGH_TOKENS:,} tokens a tag of {end.name} too, or name the column that has those with --to-column"
+        )
     translations = tokens.map(attrgetter("translation"))
     by_tag, by_word = (_measures(tokens.map(attrgetter(name)).codes, translations) for name in ("parts", "word"))
     return LearnedMapping(start, end, by_tag, by_word, sample.tokens.counts(), sample.dropped, sample.n_left_out)

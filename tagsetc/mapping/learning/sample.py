@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,15 @@ class Evidence:
     tokens: Mapping[Token, int]
     pairs: Mapping[tuple[Tag, str, Tag], int]
 
+    @cached_property
+    def lemmas(self) -> dict[Tag, Counter[str]]:
+        """Those of each source tag, whether or not their tokens have a target tag."""
+        lemmas: dict[Tag, Counter[str]] = {}
+        for token, count in self.tokens.items():
+            for tag, lemma in zip(token.parts, token.lemmas, strict=True):
+                lemmas.setdefault(tag, Counter())[lemma] += count
+        return lemmas
+
     def cases(self, labels: Mapping[Tag, Label]) -> list[Case]:
         """`labels` has what is to be learned of each target tag."""
         cases: dict[Tag, Case] = {}
@@ -72,7 +82,11 @@ def read_sample(
 ) -> Sample:
     one = read_sentences(paths, source, options)
     other = read_sentences(target_paths or paths, target, replace(options, column=target_column, notation=""))
-    require_aligned(one, other)
+    try:
+        require_aligned(one, other)
+    except InputError as error:
+        advice = "A sample with both tags is enough: give only that, or the same words in both"
+        raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
     if not target_paths and one.roles.tag == other.roles.tag:
         raise InputError(f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column")
     old, new = source.notation(one.roles.notation or None), target.notation(other.roles.notation or None)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tagsetc.mapping.exact import Test
 from tagsetc.mapping.learning.exceptions import LEMMA
 from tagsetc.mapping.learning.regions import Regions
-from tagsetc.mapping.learning.trees import NOTHING, Node, Outcome
+from tagsetc.mapping.learning.trees import NOTHING, Node, Outcome, passes
 from tagsetc.model.attributes import Condition, Feature, formal
 from tagsetc.wording import counted
 
@@ -49,7 +49,7 @@ def rule_lines(trees: Mapping[str, Node], regions: Regions) -> Iterator[str]:
         if own_heading != heading:
             yield from ["", f"# {(heading := own_heading)}"]
         line = f"[{'guess' if is_guess else 'M'}] {formal(condition)} ⇒ {formal(rule.gives)}"
-        yield line if is_guess else f"{line}  # {rule.remark}"
+        yield line if is_guess and not any(one.n_tokens for one in rule.supports) else f"{line}  # {rule.remark}"
 
 
 def _features(name: str, outcome: Outcome) -> list[Feature]:
@@ -106,12 +106,8 @@ def _supports(tree: Node, regions: Regions) -> dict[Node, Support]:
     for case in tree.cases:
         for lemma, counts in case.lemmas.items():
             node, values = tree, case.values | ({LEMMA: lemma} if regions.lexical else {})
-            while child := next((one for one in node.children if _passes(values, one.tests)), None):
+            while child := next((one for one in node.children if passes(values, one.tests)), None):
                 node = child
             n_right, n_tokens = supports.get(node, Support())
             supports[node] = Support(n_right + counts[node.outcome.labels[0]], n_tokens + counts.total())
     return supports
-
-
-def _passes(values: Mapping[str, str], tests: Sequence[Test]) -> bool:
-    return all(values.get(name) in own for name, own in tests)

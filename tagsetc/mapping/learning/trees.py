@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import log2
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tagsetc.mapping.exact import Test
 from tagsetc.model.attributes import Attribute
@@ -17,6 +17,7 @@ from tagsetc.model.reading import Tag
 
 # The values that a tag has for an attribute: none, one, or several at once.
 Label = tuple[str, ...]
+K = TypeVar("K")
 
 # In tags that occur once: what a rule costs, each value that it lists, and each attribute that is tested.
 _RULE, _VALUE, _TEST = 0.45, 0.06, 0.25
@@ -83,8 +84,12 @@ class _Tree(NamedTuple):
     branches: Mapping[str | None, tuple[tuple[Case, ...], "_Tree"]] = {}
 
 
-def total(counts: Iterable[Mapping[Label, int]]) -> Counter[Label]:
-    found = Counter[Label]()
+def passes(values: Mapping[str, str], tests: Sequence[Test]) -> bool:
+    return all(values.get(name) in own for name, own in tests)
+
+
+def total(counts: Iterable[Mapping[K, int]]) -> Counter[K]:
+    found = Counter[K]()
     for own in counts:
         found.update(own)
     return found
