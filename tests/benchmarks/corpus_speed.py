@@ -55,6 +55,8 @@ def corpora():
         cli("validate", "lassy", EINDHOVEN, "--fix"),
         lambda: list(tagsetc.fix("lassy", [EINDHOVEN])),
     )
+    czech = DATA / "tagsets/pdt/corpus.conllu"
+    speed("`infer`, the Czech corpus", cli("infer", czech), partial(tagsetc.infer, [czech]))
     run = cli("mapping", "learn", "lassy", "ud-nl", TEST)
     speed("`mapping learn`, 29k tokens", run, partial(tagsetc.learn_mapping, "lassy", "ud-nl", [TEST]))
 

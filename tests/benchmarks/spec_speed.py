@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from inputs import DATA, EINDHOVEN
+from inputs import EINDHOVEN
 from lsprotocol import types
 from measuring import cli, row, speed, speed_header
 from playwright.sync_api import sync_playwright
@@ -70,10 +70,9 @@ def specs():
     wrong = "VNW(pers,pron,nomin,vol,1,getal)"
     speed("`explain cgn`, an illegal tag", cli("explain", "cgn", wrong, status=1), _anew(tagsetc.explain, "cgn", wrong))
     speed("`diff cgn-313 lassy`", cli("diff", "cgn-313", "lassy"), _anew(tagsetc.compare, "cgn-313", "lassy"))
-    text, czech = tagsetc.load("pdt").sources[-1].text, DATA / "tagsets/pdt/corpus.conllu"
+    text = tagsetc.load("pdt").sources[-1].text
     Path("pdt.tagset").write_text(text, encoding="utf-8")
     speed("`fmt pdt`", cli("fmt", "pdt.tagset"), lambda: tagsetc.format_text(text))
-    speed("`infer`, the Czech corpus", cli("infer", czech), lambda: tagsetc.infer([czech]))
     speed(
         "`mapping check lassy--ud-nl`",
         cli("mapping", "check", "lassy--ud-nl"),

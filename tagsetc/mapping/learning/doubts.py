@@ -1,8 +1,9 @@
 """Keeps a learned rule from claiming more than the sample shows."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from tagsetc.mapping.exact import Test
 from tagsetc.mapping.learning.exceptions import LEMMA
 from tagsetc.mapping.learning.trees import NOTHING, Node, passes, total
 from tagsetc.model.reading import Tag
@@ -20,19 +21,21 @@ def weigh_doubts(tree: Node, lemmas: Mapping[Tag, Counter[str]], *, is_head: boo
     kept to those words, and otherwise it is a guess.
     """
     for parent, above in list(tree.walk()):
-        for leaf in (child for child in parent.children if child.cases and child.outcome != parent.outcome):
-            label, counts = leaf.outcome.labels[0], total(case.counts for case in leaf.cases)
-            if any(child.cases for child in leaf.children):
+        for leaf in parent.children:
+            if leaf.children or not leaf.cases or leaf.outcome == parent.outcome:
                 continue
-            is_doubtful = not (is_head or leaf.children) and label and counts[label] < _LEAST_SHARE * counts.total()
-            shown = {lemma for case in leaf.cases for lemma in case.lemmas}
-            if above and len(shown) <= _FEW_LEMMAS and not leaf.children:
-                path = (*above, *leaf.tests)
-                everywhere = total(own for tag, own in lemmas.items() if passes(dict(tag), path))
-                if sum(everywhere[lemma] for lemma in shown) * 2 < everywhere.total():
-                    if by_lemma and parent.outcome != NOTHING and not parent.outcome.is_guess:
-                        leaf.tests += ((LEMMA, tuple(sorted(shown))),)
-                    else:
-                        is_doubtful = True
-            if is_doubtful and label:
+            label, counts = leaf.outcome.labels[0], total(case.counts for case in leaf.cases)
+            words = _few_words(leaf, above, lemmas) if above else ()
+            if words and by_lemma and parent.outcome != NOTHING and not parent.outcome.is_guess:
+                leaf.tests += ((LEMMA, words),)
+            elif label and (words or (not is_head and counts[label] < _LEAST_SHARE * counts.total())):
                 leaf.outcome = leaf.outcome._replace(is_guess=True)
+
+
+def _few_words(leaf: Node, above: Sequence[Test], lemmas: Mapping[Tag, Counter[str]]) -> tuple[str, ...]:
+    """The lemmas of a leaf in the sample, if they are few and most of its tokens in the whole text have others."""
+    shown = {lemma for case in leaf.cases for lemma in case.lemmas}
+    if len(shown) > _FEW_LEMMAS:
+        return ()
+    everywhere = total(own for tag, own in lemmas.items() if passes(dict(tag), (*above, *leaf.tests)))
+    return tuple(sorted(shown)) if sum(everywhere[lemma] for lemma in shown) * 2 < everywhere.total() else ()
