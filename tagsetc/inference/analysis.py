@@ -87,7 +87,7 @@ def analyse(
         splits = {tag: split for tag, split in splits.items() if tag not in lone}
     evidence = {split: usual_features(universal[tag]) for tag, split in splits.items() if tag in universal}
     keys = _keys(list(splits.values()), evidence, form)
-    meanings = {} if form.equals else _meanings(keys, evidence, has_dashes=not form.filler)
+    meanings = {} if form.equals else _meanings(keys, evidence, form)
     root = next(name for name in _variants(root) if all(name not in own for own in keys.values()))
     names = _names(keys, meanings, form, root)
     rows = [
@@ -128,9 +128,11 @@ def _keys(splits: Sequence[Split], evidence: Mapping[Split, Features], form: For
 
 
 def _meanings(
-    keys: Mapping[Split, list[Hashable]], evidence: Mapping[Split, Features], *, has_dashes: bool
+    keys: Mapping[Split, list[Hashable]], evidence: Mapping[Split, Features], form: Form
 ) -> dict[Hashable, Meaning]:
-    """With `has_dashes`, a value such as `-` stands for none."""
+    # Outside positions, a value such as `-` stands for none.
+    has_dashes = not form.filler
+    later = {key for split, own in keys.items() for key, place in zip(own, split.places, strict=True) if place != "1"}
     heads: dict[Hashable, set[str]] = {}
     for split, own in keys.items():
         for key in own:
@@ -140,12 +142,9 @@ def _meanings(
 
     def meaning_of(key: Hashable) -> Meaning:
         codes = {one: values[one].get(key, "") for one in evidence if one.head in heads[key]}
-        return meaning(
-            [
-                Observation(one.head, "" if has_dashes and is_dash(code) else code, unclaimed[one])
-                for one, code in codes.items()
-            ]
-        )
+        said = {one: "" if has_dashes and is_dash(code) else code for one, code in codes.items()}
+        observations = [Observation(one.head, code, unclaimed[one]) for one, code in said.items()]
+        return meaning(observations, is_subclass=key not in later)
 
     # A feature that one attribute of a tag accounts for is no evidence about its others.
     meanings = {}
@@ -192,7 +191,7 @@ def _names(
     for key in sorted(uses, key=lambda key: -len(uses[key])):
         heads, places, values = (list(dict(Counter(column).most_common())) for column in zip(*uses[key], strict=True))
         known = list(meanings[key].names) if key in meanings else []
-        if known == [UPOS] or (known[1:] and form.filler and places == ["1"]):
+        if known == [UPOS]:
             known = [] if form.filler else ["Type"]
         stem = (
             str(key)

@@ -73,9 +73,9 @@ def signs(observations: Sequence[Observation]) -> dict[str, dict[str, tuple[floa
     return found
 
 
-def meaning(observations: Sequence[Observation]) -> Meaning:
+def meaning(observations: Sequence[Observation], *, is_subclass: bool = False) -> Meaning:
     """An attribute is named after the feature that tells most of its values apart, and after a second if it takes
-    two, as for `Sg1` and `Pl1`."""
+    two, as for `Sg1` and `Pl1`. A subclass is not named after what only one of its values has."""
     sizes = Counter(one.value for one in observations if one.value)
     # The tags that lack an attribute differ in much else, so they are the rivals only of a lone value.
     has_rivals = sum(size > 1 for size in sizes.values()) > 1
@@ -98,7 +98,8 @@ def meaning(observations: Sequence[Observation]) -> Meaning:
         gains = {name: worth(first, name) - worth(first) for name in rivals if UPOS not in (first, name)}
         least_gain = _LEAST_GAIN if worth(first) >= _LEAST_WORTH else _LEAST_GAIN / 2
         names = [first, max(gains, key=gains.__getitem__)] if max(gains.values(), default=0) >= least_gain else [first]
-        names = names if worth(*names) >= _LEAST_WORTH else []
+        is_shared = sum(first in own for own in found.values()) > 1
+        names = names if worth(*names) >= _LEAST_WORTH and (is_shared or not is_subclass) else []
     glosses = {}
     for value, own in found.items():
         telling = [name for name in names if name in own]
