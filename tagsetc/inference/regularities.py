@@ -16,6 +16,7 @@ from tagsetc.model.sets import Tags
 # How many tags a gap must be expected to hold, for an attribute, for a value, and for a combination of values.
 _ATTRIBUTE_GAP, _VALUE_GAP, _COMBINATION_GAP = 2.0, 4.0, 6.0
 _PER_VALUE = 0.4
+_MISPLACED = 10
 # An implication is worth its line if it removes this share of a paradigm's tags.
 _LEAST_SHARE = 0.12
 _MOST_IMPLICATIONS = 4
@@ -100,6 +101,12 @@ def allowed_values(
         elsewhere = counts[name] - seen
         # Under another attribute too, a value would make two tags look alike.
         taken = {value for other, values in own.items() if other != name for value in values}
+        # One that is commoner under another attribute may well be a misplaced value of that.
+        taken |= {
+            value
+            for value in elsewhere
+            if counts[name][value] * _MISPLACED < max(one[value] for one in counts.values())
+        }
         unseen = [value for value in elsewhere if value not in seen and value not in taken]
         expected = seen.total() * sum(map(elsewhere.__getitem__, unseen)) / max(1, elsewhere.total())
         # Where no value occurs just once, a new one is less likely (Good 1953).
