@@ -19,7 +19,7 @@ def description(tagset: Tagset, tag: Tag) -> str:
 
 def _subsets(tagset: Tagset) -> Iterator[tuple[Attribute, list[str], list[str]]]:
     """Each attribute that follows a head, with the values that tags have and the heads that have it."""
-    notation, heads = tagset.notation(), {name for (name, _), _ in tagset.parts_of_speech}
+    notation, heads = tagset.notation(), tagset.head_attributes
     used = [(notation.head_spelling(tags.first()), tags.used_values()) for _, tags in tagset.parts_of_speech]
     for name, values in tagset.inventory.used_values().items():
         if name not in heads:

@@ -132,7 +132,7 @@ def attribute_columns(tagset: Tagset, tags: Column[str]) -> dict[str, Column[str
     """Each token's part of speech, and its value for each other attribute, or '-'."""
     notation, annotations = tagset.notation(), list(map(tagset.judge, tags.values))
     values = list(map(notation.values, annotations))
-    heads = {name for (name, _), _ in tagset.parts_of_speech}
+    heads = tagset.head_attributes
     columns = {PART_OF_SPEECH: [notation.heads(annotation) or "-" for annotation in annotations]}
     columns |= {name: [own.get(name, "-") for own in values] for name in tagset.attributes if name not in heads}
     return {name: Column(own, tags.codes).map(str) for name, own in columns.items()}

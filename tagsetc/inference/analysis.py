@@ -72,6 +72,11 @@ class Analysis:
     def root(self) -> str:
         return next(iter(self.attributes))
 
+    @property
+    def divided_heads(self) -> set[Condition]:
+        """Those that have a paradigm for each group of second codes."""
+        return {paradigm.condition[:1] for paradigm in self.paradigms if paradigm.condition[1:]}
+
 
 def analyse(
     found: TagCounts, form: Form, root: str = "POS", misfits: Collection[str] = (), heads: Collection[str] = ()

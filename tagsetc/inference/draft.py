@@ -113,7 +113,7 @@ class Drafter:
                 ">",
             )
             return
-        parents = {paradigm.condition[:1] for paradigm in analysis.paradigms if paradigm.condition[1:]}
+        parents = analysis.divided_heads
         orders = [
             (paradigm.condition, [written(name) if name else "-" for name in paradigm.order])
             for paradigm in analysis.paradigms
@@ -131,7 +131,7 @@ class Drafter:
             for name, value in row.values.items():
                 counts[name][value] += 1
         # A second code that no order is for could not be written.
-        parents = {paradigm.condition[:1] for paradigm in analysis.paradigms if paradigm.condition[1:]}
+        parents = analysis.divided_heads
         return [
             (one, regularities.allowed_values(one, counts, is_complete=self._is_complete or one.condition in parents))
             for one in analysis.paradigms
@@ -169,9 +169,13 @@ class Drafter:
         return lines
 
     @cached_property
+    def _skeleton(self) -> list[str]:
+        """The lines that come before the rules on which values go together."""
+        return [*self._partitions(is_compact=True), *self._notation(), *self._declarations]
+
+    @cached_property
     def _declared(self) -> Tagset:
-        lines = [*self._partitions(is_compact=True), *self._notation(), *self._declarations, *self._restrictions]
-        return _compiled(lines)
+        return _compiled([*self._skeleton, *self._restrictions])
 
     @cached_property
     def _implications(self) -> list[str]:
@@ -187,7 +191,7 @@ class Drafter:
     def _combinations(self) -> list[str]:
         """The restrictions and implications, without any that the others make needless."""
         lines = [*self._restrictions, *self._implications]
-        start = [*self._partitions(is_compact=True), *self._notation(), *self._declarations]
+        start = self._skeleton
         while True:
             compilation = compile_source(make_source("draft", "\n".join([*start, *lines])), checks_notations=False)
             idle = (one.span for one in with_warnings(compilation).diagnostics if one.code == "no-effect")

@@ -106,7 +106,7 @@ def _unnamed_places(values: Sequence[str]) -> list[str]:
 
 def _by_position(tag: str, form: Form) -> Split | None:
     fits = len(tag) == form.width if form.width else not tag.endswith(form.filler)
-    if not fits or tag[0] == form.filler or len(tag) > _MOST_VALUES or (tag[1:] and not any(map(str.isalnum, tag))):
+    if not fits or tag[0] == form.filler or len(tag) > _MOST_VALUES or (tag[1:] and is_dash(tag)):
         return None
     codes = {str(position): code for position, code in enumerate(tag) if position and code != form.filler}
     return Split(tag[0], tuple(codes.values()), tuple(codes))

@@ -36,6 +36,7 @@ def _tree(evidence: Evidence, name: str, translations: Mapping[Tag, Mapping[str,
         add_unseen_heads(tree, evidence, labels, goal)
     else:
         add_unseen_values(tree, source, goal)
-    add_exceptions(tree, source, has_candidates=is_head)
-    weigh_doubts(tree, evidence.lemmas, is_head=is_head, by_lemma=LEMMA not in source.space.attribute_names)
+    by_lemma = LEMMA not in source.space.attribute_names
+    add_exceptions(tree, source, by_lemma=by_lemma, has_candidates=is_head)
+    weigh_doubts(tree, evidence.lemmas, is_head=is_head, by_lemma=by_lemma)
     return tree

@@ -18,8 +18,7 @@ _MOST_LEMMAS = 25
 _SMALLEST_SHARE = 0.05
 
 
-def add_exceptions(tree: Node, source: Tagset, *, has_candidates: bool) -> None:
-    by_lemma = LEMMA not in source.space.attribute_names
+def add_exceptions(tree: Node, source: Tagset, *, by_lemma: bool, has_candidates: bool) -> None:
     n_tokens = sum(case.counts.total() for case in tree.cases)
     for leaf in [node for node, _ in tree.walk() if node.cases and not node.children]:
         lemmas, label = _by_lemma(leaf.cases), leaf.outcome.labels[0]
