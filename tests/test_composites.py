@@ -69,6 +69,7 @@ def test_a_tag_with_the_mark_in_it_is_not_cut(spec):
         (f"{PRE}++{ART}", "in part 2, it is empty", None),
         (f"VRB+{PRE}", f"part 2, {PRE}, cannot follow VRB: it breaks after clitics", None),
         (f"vrb+{PRE}", "'vrb' is written 'VRB'", None),
+        ("vrb|VRB", "in alternative 1", "VRB"),
     ],
 )
 def test_the_wrong_part_is_named_and_only_parts_are_repaired(spec, text, words, repair):

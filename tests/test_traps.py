@@ -127,6 +127,14 @@ def test_a_misspelt_feature_is_not_offered_as_a_new_one(write):
     assert "extra" not in report.problems[0].message
 
 
+def test_a_feature_that_the_spec_lacks_is_shown_once(write):
+    tags = [("VERB", "PartForm=Past"), ("ADJ", "PartForm=Pres"), ("AUX", "PartForm=Past"), ("NOUN", "Number=Sign")]
+    report = tagsetc.validate("ud", [write("a.conllu", "".join(ud_line(*tag) for tag in tags))])
+    assert tagsetc.render_report(report).count("error [") == 2
+    assert "2 more tags with PartForm" in tagsetc.render_report(report)
+    assert tagsetc.render_report(report, everything=True).count("error [") == 4
+
+
 def test_the_narrower_spelling_wins_wherever_it_stands(spec):
     tagset = spec(NOUNS + "[spelling] <POS = N, CASE = acc> => NUM = sg: x\n[spelling] <POS = N> => NUM = sg: y")
     assert list(tagsetc.list_tags(tagset, "NUM = sg")) == ["N(y,nom)", "N(x,acc)", "V(sg)"]

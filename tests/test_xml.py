@@ -209,6 +209,21 @@ def test_tagged_folia_has_its_declarations_and_features(model, write):
     assert (pos.cls, pos.feat("head"), pos.feat("getal"), word.lemma()) == ("N(soort,mv,basis)", "N", "mv", "kat")
 
 
+def test_folia_gets_a_tags_confidence(model, write):
+    corpus = write("a.xml", folia_text('<w xml:id="w"><t>katten</t></w>'))
+    expected = tagsetc.load_model(model).tag([["katten"]])[0][0].confidence
+    for source, output in [(corpus, "b.xml"), ("b.xml", "c.xml")]:
+        tagsetc.tag(model, [source], output, remarks=tagsetc.Remarks(confidence=True))
+        word = loaded(output).words(0)
+        assert word.annotation(folia.main.PosAnnotation).confidence == pytest.approx(expected, abs=0.006)
+        assert word.annotation(folia.main.LemmaAnnotation).confidence is None
+
+
+def test_the_pointer_most_like_a_tag_is_reported(write):
+    corpus = write("a.xml", tei('<s><w ana="#Ncmsn">pes</w><w ana="#animal #Ncmsx">pes</w><w ana="#Z">.</w></s>'))
+    assert [problem.tag for problem in tagsetc.validate("mte-sl", [corpus]).problems] == ["Ncmsx"]
+
+
 def test_a_second_folia_set_leaves_the_first_its_annotations(write):
     word = '<w xml:id="w"><t>katten</t><pos class="N(soort,mv,basis)"/><alt xml:id="a"><pos class="BW()"/></alt></w>'
     path = write("a.xml", folia_text(word, '<pos-annotation set="cgn"/>'))

@@ -1,6 +1,6 @@
 """Checks `[T]` statements and table rows against the rules, and collects what they say about tags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -17,6 +17,9 @@ from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
 from tagsetc.wording import listing
+
+# A row may stand for countless tags.
+_MOST_DESCRIBED = 1000
 
 
 @dataclass
@@ -58,31 +61,35 @@ class Assertions:
     def _fail(self, message: str, span: Span, hint: str) -> None:
         self.failures.append(Diagnostic("illegal-tag", message, span, hint))
 
-    def add_tables(self) -> None:
-        space = self.tagset.space
+    def impossible_rows(self) -> list[rules.Row]:
+        """Reports, and gives, the rows of tables that list a combination which the other statements rule out."""
+        space, found = self.tagset.space, []
         general = [rule for rule in self.tagset.of_kind(rules.Constraint) if not isinstance(rule, rules.Table)]
         declared = self.tagset.declared if self.complete else space.everything
         ruled = narrowed(declared, general) if self.tagset.of_kind(rules.Table) else declared
-        for table in self.tagset.rules:
-            if not isinstance(table, rules.Table | rules.Exceptions):
-                continue
+        for table in self.tagset.of_kind(rules.Table):
             possible, projections = ruled & table.applies, dict[frozenset[int], Tags]()
-            legal = self.tagset.inventory & table.applies
             for row in (row for family in table.families for row in family.rows):
-                cubes = space.cubes(row.cells)
-                for cube in cubes if isinstance(table, rules.Table) else ():
+                for cube in space.cubes(row.cells):
                     if (columns := frozenset(cube)) not in projections:
                         projections[columns] = possible.project(columns)
                     if (values := space.diagram.outsider(projections[columns].node, cube)) is not None:
                         combination = {at: (values.get(at, next(iter(codes))),) for at, codes in cube.items()}
                         self._fail_row(table, row, combination, general, declared)
+                        found.append(row)
                         break
-                else:
-                    self._add_row(row, [tag for cube in cubes for tag in self._fitting(row, legal, cube)])
+        return found
 
-    def _fitting(self, row: rules.Row, legal: Tags, cube: Cube) -> Iterator[Tag]:
-        says_something = row.entry.id or row.entry.examples or row.entry.doc
-        return islice(legal.fitting(cube), 1000 if says_something and self.complete else 0)
+    def add_tables(self, impossible: Sequence[rules.Row]) -> None:
+        """Gives the tags of each row its id, examples and description."""
+        for table in self.tagset.rules:
+            if not isinstance(table, rules.Table | rules.Exceptions) or not self.complete:
+                continue
+            legal = self.tagset.inventory & table.applies
+            for row in (row for family in table.families for row in family.rows):
+                if (row.entry.id or row.entry.examples or row.entry.doc) and row not in impossible:
+                    cubes = self.tagset.space.cubes(row.cells)
+                    self._add_row(row, [tag for cube in cubes for tag in islice(legal.fitting(cube), _MOST_DESCRIBED)])
 
     def _add_row(self, row: rules.Row, tags: Sequence[Tag]) -> None:
         if row.entry.id and len(tags) > 1:

@@ -59,16 +59,17 @@ def load(spec: str | os.PathLike[str] | Tagset) -> Tagset:
 @lru_cache(maxsize=32)
 def compile_stored(sources: tuple[Source, ...]) -> Tagset:
     """Compile `Tagset.sources` again, without reading any file."""
-    return compile_source(sources[-1], lambda _, child: sources[sources.index(child) - 1]).checked()
+    # The tests prove the bundled specs, so that no command has to.
+    proves = not all(map(layers.is_bundled, sources))
+    return compile_source(sources[-1], lambda _, child: sources[sources.index(child) - 1], proves=proves).checked()
 
 
 # A worker process is sent a tagset as its text, and compiles that once.
 copyreg.pickle(Tagset, lambda tagset: (compile_stored, (tagset.sources,)))
 
 
-def compile_source(
-    source: Source, find: layers.Finder = layers.find_source, *, checks_notations: bool = True
-) -> Compilation:
+def compile_source(source: Source, find: layers.Finder = layers.find_source, *, proves: bool = True) -> Compilation:
+    """Unless it `proves` so, it assumes that each row of a table is possible, and each notation readable."""
     try:
         files = layers.load_layers(source, find)
     except SpecError as error:
@@ -88,7 +89,7 @@ def compile_source(
     }
     resolver = Resolver(Space(attributes), excused, diagnostics)
     try:
-        tagset = _compile(files, statements, resolver, doc_at, find, checks_notations=checks_notations)
+        tagset = _compile(files, statements, resolver, doc_at, find, proves=proves)
     except LimitError as error:
         diagnostics.append(Diagnostic("limit", str(error), attributes[0].span, _LIMIT_HINT))
         tagset = None
@@ -118,7 +119,7 @@ def _compile(
     doc_at: DocFinder,
     find: layers.Finder,
     *,
-    checks_notations: bool,
+    proves: bool,
 ) -> Tagset:
     space, source = resolver.space, files[-1].source
     for name in (name for several in layers.of_kind(statements, "several") for name in layers.names_in(several)):
@@ -154,11 +155,11 @@ def _compile(
     assertions = Assertions(tagset, complete, resolver.failures == before)
     for statement in layers.of_kind(statements, "T"):
         assertions.add_tag(statement, resolver, doc_at(statement.span))
-    assertions.add_tables()
+    assertions.add_tables(assertions.impossible_rows() if proves else ())
     tagset = _with_entries(assertions, resolver.diagnostics, find)
     if not legal and complete:
         resolver.diagnostics.append(_emptiness(tagset))
-    if checks_notations and not errors_in(resolver.diagnostics) and not resolver.failures:
+    if proves and not errors_in(resolver.diagnostics) and not resolver.failures:
         for key, (_, span) in placed.items():
             resolver.diagnostics += notation_problems(tagset.notations[key], span, legal)
     return tagset

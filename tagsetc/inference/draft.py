@@ -193,7 +193,7 @@ class Drafter:
         lines = [*self._restrictions, *self._implications]
         start = self._skeleton
         while True:
-            compilation = compile_source(make_source("draft", "\n".join([*start, *lines])), checks_notations=False)
+            compilation = compile_source(make_source("draft", "\n".join([*start, *lines])), proves=False)
             idle = (one.span for one in with_warnings(compilation).diagnostics if one.code == "no-effect")
             spans = [span for span in idle if span.line > len(start)]
             if not spans:
@@ -257,7 +257,7 @@ class Drafter:
 
 def _compiled(lines: Sequence[str]) -> Tagset:
     """Two tags that are written alike are no obstacle yet, since a table may still narrow them."""
-    compilation = compile_source(make_source("draft", "\n".join(lines)), checks_notations=False)
+    compilation = compile_source(make_source("draft", "\n".join(lines)), proves=False)
     try:
         return compilation.checked()
     except SpecError as error:

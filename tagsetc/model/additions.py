@@ -17,6 +17,7 @@ _VALUE = re.compile(r"[A-Z0-9][A-Za-z0-9]*")
 class Addition(NamedTuple):
     """`meant` is the known attribute that its name is one slip away from, if any."""
 
+    attribute: str
     line: str
     n_tokens: int
     meant: str
@@ -26,12 +27,19 @@ class Addition(NamedTuple):
         return f"# {remark}, probably for {self.meant}" if self.meant else remark
 
 
+def lacking_features(notation: Notation, text: str) -> tuple[str, ...]:
+    """The attributes of one tag that need a `[feature]` statement."""
+    return tuple(one.attribute for one in additions(notation, {text: 1}) if not one.meant)
+
+
 def additions(notation: Notation, counts: Mapping[str, int]) -> list[Addition]:
     """Only a notation with sorted features is open to more. A known name in another letter case is a slip."""
     form = notation.form
+    if not (form.is_sorted and form.equals):
+        return []
     attributes = {name.lower(): attribute for name, attribute in notation.space.attributes.items()}
     features, n_tokens, unknown = Counter[str](), Counter[str](), dict[str, set[str]]()
-    for text, count in counts.items() if form.is_sorted and form.equals else ():
+    for text, count in counts.items():
         features.update(
             dict.fromkeys(text.removesuffix(form.closer).partition(form.opener)[2].split(form.separator), count)
         )
@@ -49,6 +57,7 @@ def additions(notation: Notation, counts: Mapping[str, int]) -> list[Addition]:
             n_tokens[name] += count
     return [
         Addition(
+            name,
             f"[feature] {written(name)} = {', '.join(sorted(unknown[name]))}",
             n_tokens[name],
             next((other for other in notation.space.attributes if other != name and is_slip(name, other)), ""),

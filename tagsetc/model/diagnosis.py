@@ -76,7 +76,8 @@ def _diagnose_composite(tagset: Tagset, text: str, notation: Notation) -> Diagno
     }
 
     def with_parts(new: dict[str, str]) -> str:
-        return form.either.join(form.sequence.join(new.get(part, part) for part in parts) for parts in alternatives)
+        texts = (form.sequence.join(new.get(part, part) for part in parts) for parts in alternatives)
+        return form.either.join(dict.fromkeys(texts))
 
     breaches = [
         breach._replace(message=f"in {place}, {breach.message}")

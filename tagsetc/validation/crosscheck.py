@@ -18,6 +18,7 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.mapping.declared import load_mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped
+from tagsetc.model.additions import lacking_features
 from tagsetc.model.composites import Annotation
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
@@ -65,9 +66,8 @@ def _mismatch(
     stated = notation.judge(other)
     if not stated:
         why = diagnose(route.target, other, notation).message
-        return Finding(
-            "illegal-tag", other, f"{other}, in the column {name}, is not a tag of {route.target.name}: {why}"
-        )
+        message = f"{other}, in the column {name}, is not a tag of {route.target.name}: {why}"
+        return Finding("illegal-tag", other, message, lacking=lacking_features(notation, other))
     possible = {parts for candidate in candidates for parts in candidate.alternatives}
     decided = (
         tuple(tuple(feature for feature in tag if feature[0] in route.given) for tag in parts)

@@ -13,7 +13,7 @@ from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.places import Place, first_rows, places_of
 from tagsetc.corpus.reading.folders import Reading
-from tagsetc.model.additions import additions
+from tagsetc.model.additions import additions, lacking_features
 from tagsetc.model.breaches import Diagnosis
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
@@ -23,7 +23,10 @@ from tagsetc.wording import counted
 
 
 class Finding(NamedTuple):
-    """What the tokens of one problem have in common. An illegal tag gets its message only when asked."""
+    """What the tokens of one problem have in common. An illegal tag gets its message only when asked.
+
+    `lacking` has the attributes of a tag in another column that its spec has no `[feature]` statement for.
+    """
 
     code: str
     tag: str = ""
@@ -31,6 +34,7 @@ class Finding(NamedTuple):
     suggestions: tuple[str, ...] = ()
     notation: str = ""
     rule: str = ""
+    lacking: tuple[str, ...] = ()
 
 
 @dataclass
@@ -110,6 +114,13 @@ class Problem:
     @property
     def suggestions(self) -> tuple[str, ...]:
         return self.diagnosis.suggestions
+
+    @property
+    def lacking(self) -> tuple[str, ...]:
+        """The attributes that a `[feature]` statement would allow."""
+        if self.finding.message:
+            return self.finding.lacking
+        return lacking_features(self.tagset.notation(self.finding.notation), self.tag)
 
     @property
     def statements(self) -> list[str]:

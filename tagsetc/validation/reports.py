@@ -28,14 +28,29 @@ def render_report(report: Report, style: str = "text", *, coverage: bool = False
         # GitHub shows only the first ten, so every problem has its turn before any has a second.
         rounds = zip_longest(*map(_annotations, report.problems))
         return "".join(f"{line}\n" for lines in rounds for line in lines if line)
-    shown = report.problems[: None if everything else SHOWN_PROBLEMS]
+    shown, repeats = (list(report.problems), []) if everything else _first_problems(report.problems)
     lines = [line for problem in shown for line in _problem_lines(problem)]
-    if n_hidden := len(report.problems) - len(shown):
+    if repeats:
+        names = listing(dict.fromkeys(name for problem in repeats for name in problem.lacking), most=10)
+        lines += [f"The same holds of {counted(len(repeats), 'more tag')} with {names}; --all shows them.", ""]
+    if n_hidden := len(report.problems) - len(shown) - len(repeats):
         lines += [f"{counted(n_hidden, 'more problem')} follow; --all shows them.", ""]
     for heading, items in report.coverage.lists().items() if coverage else ():
         lines += [f"{heading}:", *(f"  {item}" for item in items), ""]
     lines += [*_notes(report), report.summary(), *_repairs(report, shown)]
     return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _first_problems(problems: Sequence[Problem]) -> tuple[list[Problem], list[Problem]]:
+    """Those to show, and those that only repeat that the spec lacks a feature."""
+    shown, repeats, lacking = list[Problem](), list[Problem](), set[str]()
+    for problem in problems:
+        if (own := problem.lacking) and lacking.issuperset(own):
+            repeats.append(problem)
+        elif len(shown) < SHOWN_PROBLEMS:
+            shown.append(problem)
+            lacking.update(own)
+    return shown, repeats
 
 
 def _json(report: dict[str, Any]) -> str:

@@ -25,6 +25,7 @@ _BLOCKS = frozenset(
 )
 _FEATURES = " feat"
 _NO_ANNOTATION: Attributes = {_FEATURES: {}}
+_CONFIDENCE = " confidence"
 _END = " end"
 _PROCESSOR = "tagsetc"
 _FEAT = re.compile(r"""(\s*)<feat\b[^>]*?\bsubset=(["'])(.*?)\2[^>]*?(?:/>|>\s*</feat>)""")
@@ -179,9 +180,15 @@ class _FoliaBatch(XmlBatch):
             return self.header.declarations[name]
         return _Declaration("lemma", "lemmas") if name == "lemma" else _Declaration("pos", name)
 
+    def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]]) -> list[Change]:
+        if others := {name: texts for name, texts in notes.items() if name != "Confidence"}:
+            return super().note_changes(rows, others)
+        return [Change(_CONFIDENCE, rows, notes["Confidence"])]
+
     def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
         added = []
-        for rewrite in (rewrite for rewrite in rewrites if not rewrite.field.endswith(_FEATURES)):
+        confidence = next((rewrite.text for rewrite in rewrites if rewrite.field == _CONFIDENCE), "")
+        for rewrite in (rewrite for rewrite in rewrites if _is_annotation(rewrite.field)):
             declaration = self._declaration(name := rewrite.field)
             features = next((other.text for other in rewrites if other.field == name + _FEATURES), None)
             if old := token.values.get(f" {name}"):
@@ -189,10 +196,12 @@ class _FoliaBatch(XmlBatch):
                 if not text.endswith("/>"):
                     end = self.data.index(b">", old[_END] - self.offset) + 1
                 text = _credited(self.data[start:end].decode(), old, rewrite, declaration)
+                text = _with_confidence(text, declaration, confidence)
                 yield Edit(start, end, _rewritten(text, old, rewrite, features))
             elif rewrite.text:
                 text = element(declaration.kind, {"set": declaration.alias or declaration.set})
-                added.append(_rewritten(_credited(text, {}, rewrite, declaration), {}, rewrite, features))
+                text = _with_confidence(_credited(text, {}, rewrite, declaration), declaration, confidence)
+                added.append(_rewritten(text, {}, rewrite, features))
         if added:
             start_tag = self.start_tag(token.offset, token.line)
             yield appended(self.data, start_tag, token.values[_END] - self.offset, added)
@@ -201,7 +210,7 @@ class _FoliaBatch(XmlBatch):
         """A set or an annotator that was the only one could be left unsaid. Beside a new one, it must be named."""
         if all(change.is_repair for change in changes):
             return ()
-        changed = [self._declaration(change.field) for change in changes if not change.field.endswith(_FEATURES)]
+        changed = [self._declaration(change.field) for change in changes if _is_annotation(change.field)]
         new = [one for one in changed if one.start < 0]
         shared = [one for one in changed if one.processors and _PROCESSOR not in one.processors]
         edits, edited = list(self._header_edits(new, shared)), {edit.start for edit in made}
@@ -234,6 +243,14 @@ class _FoliaBatch(XmlBatch):
     def _appended(self, span: Sequence[int], children: Sequence[str]) -> Edit:
         start, end = span
         return appended(self.data, self.start_tag(start, self.first_line), end, children)
+
+
+def _is_annotation(name: str) -> bool:
+    return name != _CONFIDENCE and not name.endswith(_FEATURES)
+
+
+def _with_confidence(text: str, declaration: _Declaration, confidence: str) -> str:
+    return with_attribute(text, "confidence", confidence) if confidence and declaration.kind == "pos" else text
 
 
 def _credited(text: str, old: Attributes, rewrite: Rewrite, declaration: _Declaration) -> str:

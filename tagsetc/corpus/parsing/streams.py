@@ -114,10 +114,10 @@ def pieces(file: str, source: Iterable[bytes], cut: Callable[[Piece], int]) -> I
 def check_utf8(piece: Piece) -> None:
     """Decodes only the neighbourhoods of bytes outside ASCII, which is enough to find any that are wrong."""
     words = np.frombuffer(piece.data, np.uint64, piece.size // 8 + 1)
-    is_high = (words & np.uint64(0x8080808080808080)) != 0
+    is_high = (words & np.uint64(0x8080808080808080)).astype(bool)
     is_high[1:] |= is_high[:-1].copy()
     try:
-        words[is_high].tobytes().decode()
+        words.compress(is_high).tobytes().decode()
     except UnicodeDecodeError:
         try:
             piece.data[: piece.size].decode()

@@ -89,11 +89,19 @@ def _split(form: Form, n_others: int, tag: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=100_000)
 def _pointed_at(notation: Notation | None, pointers: str) -> str:
-    """The tag among pointers such as `#Ncmsn #animal` or `mte:Ncmsn`. If none is legal, it is the first."""
+    """The tag among pointers such as `#Ncmsn #animal` or `mte:Ncmsn`. If none is legal, it is the most like a tag."""
     targets = []
     for pointer in pointers.split():
         whole = pointer.partition("#")[2] or pointer
         is_bare = "#" in pointer or (notation is not None and notation.judge(whole))
         targets.append(whole if is_bare else whole.partition(":")[2] or whole)
-    legal = [target for target in targets if notation is not None and notation.judge(target)]
-    return " ".join(legal or targets[:1])
+    if notation is None or len(targets) < 2:
+        return " ".join(targets[:1])
+    legal = list(filter(notation.judge, targets))
+    return " ".join(legal) or max(targets, key=partial(_shared_start, notation))
+
+
+def _shared_start(notation: Notation, text: str) -> int:
+    """The length of the longest part of speech or id of the notation that `text` starts with."""
+    heads = (one for layout in notation.legal_layouts for one, own in layout.spelt.items() if not own[0].place[0])
+    return max((len(head) for head in notation.by_id or heads if text.startswith(head)), default=0)
