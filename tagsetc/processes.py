@@ -32,9 +32,14 @@ def forked_workers(jobs: int) -> Iterator[Executor | None]:
 
     if jobs < 2 or sys.platform != "linux" or threading.active_count() > 1 or current_process().daemon:
         yield None
-    else:
+        return
+    # What is there by now lasts. If the collector went through it, each process would have to copy it.
+    gc.freeze()
+    try:
         with _pool(jobs, "fork") as executor:
             yield executor
+    finally:
+        gc.unfreeze()
 
 
 @contextmanager
