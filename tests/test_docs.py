@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,9 @@ def test_every_command_and_option_is_in_the_manual():
 def test_every_limit_is_in_the_manual():
     figures = {name: value for name, value in vars(limits).items() if name.isupper()}
     assert [name for name, value in figures.items() if f"| {value:,} " not in PAGES["limits.md"]] == []
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
+    folders = {".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("tagsetc/**/__init__.py")}
+    assert folders <= set(listed)

@@ -80,6 +80,33 @@ def test_a_value_is_guessed_by_its_name_only_if_the_others_have_their_names(lear
     assert converted(("w", "N:abl")) == (["NOUN _"], 0)
 
 
+def test_a_code_that_the_sample_lacks_is_guessed_from_those_spelt_like_it(learn, converted):
+    verbs, tenses = ["VB", "BE", "HV", "DO"], {"P": "Pres", "D": "Past"}
+    source = f"[P] POS = {', '.join(verb + tense for verb, tense in product(verbs, tenses))}, NN\n[notation] plain"
+    tokens = [("w", verb + code, "VERB", f"Tense={tenses[code]}") for verb, code in product(verbs[:3], tenses)]
+    learn([*tokens, ("w", "NN", "NOUN", "_")] * 3, source)
+    assert converted(("w", "DOP"), ("w", "DOD")) == (["VERB Tense=Pres", "VERB Tense=Past"], 2)
+
+
+def test_a_rule_is_a_guess_for_a_tense_that_the_sample_lacks(learn, converted):
+    source = "[P] POS = V\n[P] Type = f, i\n[P] Tense = p, u\n[D] <> ⇒ <Type, Tense>\n[notation] positions"
+    learn([("w", "Vfp", "VERB", "Tense=Pres"), ("w", "Vip", "VERB", "_")] * 6 + [("w", "Vfu", "_", "_")], source)
+    assert converted(("w", "Vfp"))[1] == 0
+    assert converted(("w", "Vfu"))[1] == 1
+
+
+def test_a_table_with_both_tags_needs_no_options(write):
+    rows = [f"{word}\t{tag}\t{upos} {feats}\n" for word, tag, upos, feats in declined("N{g}{n}{c}", "NOUN")]
+    corpus = write("a.tsv", "word\ttag\tuniversal\n" + "".join(rows) + "oh\t\t\n")
+    draft = tagsetc.infer([corpus])
+    assert {"Case", "Gender", "Number"} < set(tagsetc.load(write("s.tagset", draft.text)).attributes)
+    assert "Passed over 1 token without a tag." in draft.findings
+    write("m.mapping", text := tagsetc.learn_mapping("s.tagset", "ud", [corpus]).draft("m.mapping"))
+    assert "<Case = d> ⇒ <Case = Dat>" in text
+    said = run("convert", "s.tagset", "ud", corpus, "--mapping", "m.mapping", "-o", "b.tsv").stderr
+    assert "replace those in the field tag; --to-column" in said
+
+
 def test_exceptions_by_tag_and_by_lemma(learn, converted):
     adjectives = [
         (*token[:3], token[3].replace(f"Gender={GENDERS[token[1][1]]}|Number=Plur", "Number=Plur"))

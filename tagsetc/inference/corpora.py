@@ -15,6 +15,7 @@ from tagsetc.errors import InputError, LimitError
 from tagsetc.inference.analysis import MOST_STRAYS, Analysis, analyse
 from tagsetc.inference.draft import Drafter
 from tagsetc.inference.notations import find_notation, notation_text
+from tagsetc.inference.rules import DraftRules
 from tagsetc.model.reading import Form
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
@@ -66,15 +67,16 @@ def draft_spec(found: TagCounts, origin: str = "a list", notation: str = "", *, 
         if notation:
             raise InputError(f"these tags do not follow the notation {notation_text(form)}")
         analysis, base = analyse(found, PLAIN), None
-    text = Drafter(analysis, base).text(origin, is_general=general)
-    return Draft(
-        text, len(analysis.rows) + len(analysis.strays), tuple(found.columns), tuple(_findings(analysis, base))
-    )
+    text = Drafter(DraftRules(analysis, base)).text(origin, is_general=general)
+    findings = list(_findings(analysis, base))
+    if found.n_untagged:
+        findings.append(f"Passed over {counted(found.n_untagged, 'token')} without a tag.")
+    return Draft(text, len(analysis.rows) + len(analysis.strays), tuple(found.columns), tuple(findings))
 
 
 def _composed(found: TagCounts) -> TagCounts:
     """A spec has its accents composed."""
-    composed = TagCounts(columns=found.columns)
+    composed = TagCounts(columns=found.columns, n_untagged=found.n_untagged)
     for text, count in sorted(found.counts.items()):
         tag = unicodedata.normalize("NFC", text)
         composed.counts[tag] += count

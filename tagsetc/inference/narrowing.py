@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from tagsetc.inference.analysis import Row
+from tagsetc.inference.paradigms import Row
 from tagsetc.model.attributes import Condition, formal
 from tagsetc.syntax.builder import quote, written
 from tagsetc.wording import counted, printable

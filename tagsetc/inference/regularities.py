@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import permutations, takewhile
 from typing import NamedTuple
 
-from tagsetc.inference.analysis import Paradigm, Row
+from tagsetc.inference.paradigms import Paradigm, Row
 from tagsetc.model.attributes import Condition, Feature
 from tagsetc.model.sets import Tags
 

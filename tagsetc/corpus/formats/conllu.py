@@ -29,7 +29,7 @@ from tagsetc.corpus.tokens import (
 )  # fmt: skip
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-_UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
+UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
 _FEATURES = re.compile(r"[A-Z][\w\[\]]*=[A-Z0-9][\w,]*(\|[A-Z][\w\[\]]*=[A-Z0-9][\w,]*)*")
 _DECLARED = re.compile(r"# *global\.columns *=(.*)")
 _COMMENT = re.compile(rb"(?m)^#(?! *(?:sent_id|text|global\.columns) *=)[^\r\n]*")
@@ -230,13 +230,13 @@ class _SentenceIds:
 
 def _has_upos(texts: Sequence[str]) -> bool:
     """Other tagsets share many of these names, so only a stray tag or two may be outside them."""
-    return sum(text not in _UPOS for text in texts) <= len(texts) // 50
+    return sum(text not in UPOS for text in texts) <= len(texts) // 50
 
 
 def _repeats_heads(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the fourth column has the start of the fifth, as CoNLL-X's coarse tags do, and not UD's tags."""
     heads = [row for row in rows if row[3] != "_"]
-    return mostly(row[3] not in _UPOS and row[4].startswith(row[3]) for row in heads)
+    return mostly(row[3] not in UPOS and row[4].startswith(row[3]) for row in heads)
 
 
 class _Surface:

@@ -71,6 +71,8 @@ class Retagging:
             changes += batch.note_changes(rows, notes)
         if place := self._new_place(batch):
             notices += (f"The new tags are in the field {place}.",)
+        elif self._replaces_other_tagset:
+            notices += (f"The new tags replace those in the field {self.layer}; --to-column puts them in another.",)
         return Written(batch.handle.edited(changes), notices=notices)
 
     def n_replaced(self, batch: Batch, rows: Indices, tags: Column[str]) -> int:
@@ -80,6 +82,11 @@ class Retagging:
             return 0
         pairs = paired(self.layer.read(batch, rows), tags).counts()
         return sum(count for (old, new), count in pairs.items() if old not in UNTAGGED and old != new)
+
+    @property
+    def _replaces_other_tagset(self) -> bool:
+        old = self.roles.layer
+        return bool(old and old.tagset and self.layer.tagset and old.tagset.name != self.layer.tagset.name)
 
     def _lemma_notices(self, batch: Batch, rows: Indices, lemmas: Column[str] | None) -> tuple[str, ...]:
         if lemmas is None or not self.roles.lemma:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from tagsetc.mapping.learning.analogies import add_analogies
 from tagsetc.mapping.learning.doubts import weigh_doubts
 from tagsetc.mapping.learning.exceptions import LEMMA, add_exceptions
-from tagsetc.mapping.learning.guesses import add_unseen_heads, add_unseen_values
+from tagsetc.mapping.learning.guesses import add_unseen_heads, add_unseen_values, doubt_other_values
 from tagsetc.mapping.learning.legality import make_legal
 from tagsetc.mapping.learning.regions import Regions
 from tagsetc.mapping.learning.sample import Evidence
@@ -36,7 +37,10 @@ def _tree(evidence: Evidence, name: str, translations: Mapping[Tag, Mapping[str,
         add_unseen_heads(tree, evidence, labels, goal)
     else:
         add_unseen_values(tree, source, goal)
+        add_analogies(tree, source)
     by_lemma = LEMMA not in source.space.attribute_names
     add_exceptions(tree, source, by_lemma=by_lemma, has_candidates=is_head)
     weigh_doubts(tree, evidence.lemmas, is_head=is_head, by_lemma=by_lemma)
+    if not is_head:
+        doubt_other_values(tree, evidence, goal)
     return tree

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from itertools import islice
 
 from tagsetc.mapping.learning.sample import Evidence
-from tagsetc.mapping.learning.trees import NOTHING, Label, Node, Outcome, total
+from tagsetc.mapping.learning.trees import NOTHING, Label, Node, Outcome, is_named_after, passes, total
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
@@ -33,6 +33,22 @@ def add_unseen_values(tree: Node, source: Tagset, goal: Attribute) -> None:
                 seen[value] = labels[value]
                 if labels[value] != node.outcome.labels[0]:
                     node.children.append(Node(((attribute.name, (value,)),), Outcome((labels[value],), is_guess=True)))
+
+
+def doubt_other_values(tree: Node, evidence: Evidence, goal: Attribute) -> None:
+    """A rule may give a tense without testing the source's own, because its tokens in the sample all have one. For
+    a tense that the sample lacks, it is then a guess."""
+    for attribute in (one for one in evidence.source.attributes.values() if is_named_after(one.name, goal.name)):
+        seen = {case.values.get(attribute.name) for case in tree.cases}
+        unseen = [values for tag in evidence.lemmas if (values := dict(tag)).get(attribute.name) not in seen]
+        for leaf, path in list(tree.walk()):
+            label = leaf.outcome.labels[0]
+            if leaf.children or not leaf.cases or not label or attribute.name in dict(path):
+                continue
+            for value in dict.fromkeys(values.get(attribute.name) for values in unseen if passes(values, path)):
+                if value and not attribute.values[value].children:
+                    guess = _namesake(attribute.values[value], goal) or label
+                    leaf.children.append(Node(((attribute.name, (value,)),), Outcome((guess,), is_guess=True)))
 
 
 def _labels(node: Node) -> dict[str, Label]:

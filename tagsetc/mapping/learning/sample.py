@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsetc.corpus.columns import Column, paired
+from tagsetc.corpus.reading.choosing import choose_roles
+from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.sentences import read_sentences, require_aligned
+from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned
 from tagsetc.errors import InputError
 from tagsetc.mapping.learning.trees import Case, Label
 from tagsetc.model.composites import Annotation, Parts, lemmas_of_parts
@@ -81,6 +83,8 @@ def read_sample(
     target_column: str,
 ) -> Sample:
     one = read_sentences(paths, source, options)
+    if not target_paths and not target_column and len(one):
+        target_column = _other_column(one, target, options)
     other = read_sentences(target_paths or paths, target, replace(options, column=target_column, notation=""))
     try:
         require_aligned(one, other)
@@ -88,7 +92,9 @@ def read_sample(
         advice = "A sample with both tags is enough: give only that, or the same words in both"
         raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
     if not target_paths and one.roles.tag == other.roles.tag:
-        raise InputError(f"both tagsets would be read from the column {one.roles.tag}; name the other with --to-column")
+        example = f", as in --to-column {other.roles.rivals[0]}" if other.roles.rivals else ""
+        reason = f"both tagsets would be read from the column {one.roles.tag}"
+        raise InputError(f"{reason}; name the other with --to-column{example}")
     old, new = source.notation(one.roles.notation or None), target.notation(other.roles.notation or None)
     parts = one.tags.map(lambda text: _only_parts(old.judge(text)))
     readings = other.tags.map(lambda text: _lenient(target, new, text))
@@ -105,6 +111,13 @@ def read_sample(
         dropped.update(dict.fromkeys(reading.dropped, count))
     fields = paired(paired(parts, readings), paired(one.words, one.lemmas)).take(np.flatnonzero(has_source))
     return Sample(fields.map(token), dropped, int((one.is_tagged & other.is_tagged & ~is_read).sum()))
+
+
+def _other_column(read: Sentences, target: Tagset, options: ReadOptions) -> str:
+    """Where a name decides for the column that is already `read`, the only other one with the target's tags; or ''."""
+    options = replace(options, column="", notation="")
+    roles = choose_roles(CorpusFile(read.files[0], options, target), target, options)
+    return roles.rivals[0] if roles.tag == read.roles.tag and len(roles.rivals) == 1 else ""
 
 
 def _only_parts(annotation: Annotation) -> Parts:

@@ -88,6 +88,11 @@ def passes(values: Mapping[str, str], tests: Sequence[Test]) -> bool:
     return all(values.get(name) in own for name, own in tests)
 
 
+def is_named_after(attribute: str, goal: str) -> bool:
+    """As `Tense` and `Aspect-Tense` are after `Tense`."""
+    return goal.casefold() in attribute.casefold().split("-")
+
+
 def total(counts: Iterable[Mapping[K, int]]) -> Counter[K]:
     found = Counter[K]()
     for own in counts:
@@ -150,7 +155,7 @@ class TreeLearner:
         return _Tree(size - weights.get(label, 0), label)
 
     def _test_cost(self, name: str) -> float:
-        return _TEST + _NAMESAKE * (self.goal.casefold() in name.casefold().split("-"))
+        return _TEST + _NAMESAKE * is_named_after(name, self.goal)
 
     def _doubt(self, name: str, groups: Mapping[str | None, Sequence[Case]]) -> float:
         """The entropy that a split leaves, and what its branches cost: a quick guess at its worth."""
