@@ -162,7 +162,9 @@ def load_mapping(mapping: PathLike) -> Mapping:
 @lru_cache(maxsize=32)
 def compile_stored_mapping(files: tuple[Source, ...], source: Tagset, target: Tagset) -> Mapping:
     parsed = layers.load_layers(files[-1], lambda _, child: files[files.index(child) - 1])
-    return _compile(parsed, (source, target)).checked()
+    # The tests prove the bundled mappings between the bundled specs.
+    proves = not all(map(layers.is_bundled, (*files, *source.sources, *target.sources)))
+    return _compile(parsed, (source, target), proves=proves).checked()
 
 
 copyreg.pickle(Mapping, lambda mapping: (compile_stored_mapping, (mapping.files, mapping.source, mapping.target)))
@@ -195,7 +197,7 @@ def _ends(file: nodes.File, find: Callable[[str, Source], Tagset]) -> tuple[Tags
     return found[0], found[1]
 
 
-def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) -> MappingCheck:
+def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None, *, proves: bool = True) -> MappingCheck:
     source, target = ends or _ends(files[-1], _load_beside)
     statements, diagnostics = layers.in_force(files)
     docs = {file.source: file.docs for file in files}
@@ -211,9 +213,10 @@ def _compile(files: Sequence[nodes.File], ends: tuple[Tagset, Tagset] | None) ->
             relation = Relation(source, target, [rule for rule in rules if rule.applies or not rule.fused])
         # With a rule missing, what the proofs would find is no mistake of its own.
         is_whole = not diagnostics
-        with step_budget():
-            diagnostics += [one for one in prove(relation, header) if is_whole or one.code == "conflict"]
-            diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
+        if proves:
+            with step_budget():
+                diagnostics += [one for one in prove(relation, header) if is_whole or one.code == "conflict"]
+                diagnostics += dead_rules(relation, header) if not errors_in(diagnostics) else ()
     except LimitError as error:
         return MappingCheck(None, [*diagnostics, Diagnostic("limit", str(error), header)])
     if source.has_sequences and not target.has_sequences and choices[-1] is None:
