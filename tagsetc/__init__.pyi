@@ -52,14 +52,14 @@ from .syntax.formatter import format_text as format_text
 from .tagging.applying import Remarks as Remarks
 from .tagging.applying import Tagging as Tagging
 from .tagging.applying import tag as tag
+from .tagging.methods import Method as Method
 from .tagging.model import Model as Model
 from .tagging.model import Tagged as Tagged
 from .tagging.model import load_model as load_model
+from .tagging.samples import SampleError as SampleError
 from .tagging.selection import Selection as Selection
 from .tagging.selection import select as select
 from .tagging.sources.requests import Sources as Sources
-from .tagging.training import Method as Method
-from .tagging.training import SampleError as SampleError
 from .tagging.training import train as train
 from .validation.findings import Problem as Problem
 from .validation.findings import Report as Report

@@ -13,7 +13,7 @@ from tagsetc.mapping.routes import Route, near_routes
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import Identity, identities, write_folder
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, several
 from tagsetc.site.usage import Usage, read_usage
 
 
@@ -26,6 +26,10 @@ class Inputs:
     options: ReadOptions | None = None
     mappings: Sequence[PathLike] = ()
     pages: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("corpora", "mappings"):
+            object.__setattr__(self, name, several(getattr(self, name)))
 
 
 def build(

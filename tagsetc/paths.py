@@ -2,16 +2,24 @@
 
 import os
 import re
+from collections.abc import Iterable
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 PathLike = str | os.PathLike[str]
+Paths = Iterable[PathLike] | PathLike
 
 # Standard input, or standard output.
 STANDARD_STREAM = "-"
 
 _PACKERS = {"gz": "gzip", "bz2": "bz2", "xz": "lzma"}
 _SUFFIX = re.compile(rf"(?<=[^/\\])(\.[^./\\]+)(?:\.(?:{'|'.join(_PACKERS)}))?$", re.IGNORECASE)
+
+
+def several(items: Iterable[Any] | PathLike) -> list[Any]:
+    """One path or name may stand where several are asked for."""
+    return [items] if isinstance(items, str | os.PathLike) else list(items)
 
 
 def packer_of(name: str) -> ModuleType | None:

@@ -7,6 +7,7 @@ import pytest
 from conftest import EXAMPLE, conllu, rows_of, run
 
 import tagsetc
+from tagsetc.corpus.sentences import read_sentences
 from tagsetc.evaluation.agreement import fleiss_kappa
 
 
@@ -123,3 +124,20 @@ def test_cross_validation_tests_each_token_once():
     results = tagsetc.experiment("lassy", [EXAMPLE / "sample.conllu"], n_folds=3)
     assert [len(size.sentences) for size in results.sizes] == [size.n_tokens for size in results.sizes]
     assert results.sizes[-1].n_tokens == len(rows_of(EXAMPLE / "sample.conllu"))
+
+
+def test_gold_tags_that_the_spec_lacks_are_named(write):
+    gold, guess = write("a.tsv", "word\ttag\nnu\tBW()\nja\tINT\n"), write("b.tsv", "word\ttag\nnu\tBW()\nja\tTSW()\n")
+    result = tagsetc.evaluate(gold, guess, spec="lassy")
+    assert (result.illegal, "1 token is not a tag of the spec" in result.text()) == ({"INT": 1}, True)
+
+
+def test_lemmas_are_compared_and_merged(write):
+    lemmas = [("a", "x"), ("b", "y"), ("b", "z")]
+    files = [write(f"{two}.tsv", f"word\ttag\tlemma\nnu\tBW()\t{one}\nja\tTSW()\t{two}\n") for one, two in lemmas]
+    result = tagsetc.agree("lassy", files, merged="all.tsv")
+    assert (result.lemmas.observed, [tie.tags for tie in result.lemma_ties]) == (
+        pytest.approx(1 / 6),
+        [["x", "y", "z"]],
+    )
+    assert read_sentences("all.tsv").lemmas.tolist() == ["b", ""]

@@ -97,7 +97,7 @@ def test_a_damaged_or_newer_model(model, write):
     assert_refused(run("tag", edited(model, lambda manifest: manifest.update(version=99)), text), 2, "newer tagsetc")
 
     def swap_arrays(manifest):
-        chain = manifest["fields"]["decider"]["fields"]["chain"]["fields"]
+        chain = manifest["fields"]["decider"]["fields"]["crf"]["fields"]
         chain["entries"] = chain["full"]
 
     assert_refused(run("tag", edited(model, swap_arrays), text), 2, "damaged")
@@ -156,17 +156,16 @@ def test_a_sentence_of_100000_tokens(write, method):
     assert (report.tokens, report.problems, Path("b.conllu").read_text().count("\n\n")) == (100_000, [], 1)
 
 
-def test_kernels_run_where_no_cache_can_be_written(write):
+def test_kernels_run_where_no_cache_can_be_written():
     program = (
-        "from tagsetc.tagging.hashing import Spellings as S; import tagsetc\n"
+        "from tagsetc.tagging.crf.spellings import Spellings as S; import tagsetc\n"
         "with tagsetc.watching(lambda *a: print(a[0])): print(S(['ab']).lengths)"
     )
-    write("hidden/sitecustomize.py", "from numba.core import caching\ncaching.CacheImpl._locator_classes = []")
     done = subprocess.run(
         [sys.executable, "-c", program],
         capture_output=True,
         text=True,
-        env={**os.environ, "PYTHONPATH": "hidden"},
+        env={**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"},
         check=True,
     )
     assert (done.stdout.startswith("Compiling the numeric kernels"), done.stdout.endswith("[2]\n")) == (True, True)

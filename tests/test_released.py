@@ -10,9 +10,9 @@ import pytest
 from conftest import ROOT, reference
 
 import tagsetc
+from tagsetc import storage
 from tagsetc.corpus.sentences import read_sentences
-from tagsetc.tagging import cues, feature_sets, storage
-from tagsetc.tagging.chain import Chain
+from tagsetc.tagging import feature_sets, standard_features
 
 RELEASED = ROOT / "tests/released"
 
@@ -44,7 +44,10 @@ def test_a_sheet_is_read_whole(name):
 
 def test_a_model_is_refused_if_its_features_are_no_longer_what_they_were(monkeypatch):
     def renamed(text, evidence):
-        return [stream._replace(name=stream.name.replace("near", "next")) for stream in cues.streams_of(text, evidence)]
+        return [
+            stream._replace(name=stream.name.replace("near", "next"))
+            for stream in standard_features.streams_of(text, evidence)
+        ]
 
     monkeypatch.setitem(feature_sets._SETS, "standard-1", renamed)
     monkeypatch.setattr(feature_sets, "_fingerprint", feature_sets._fingerprint.__wrapped__)
@@ -53,6 +56,7 @@ def test_a_model_is_refused_if_its_features_are_no_longer_what_they_were(monkeyp
 
 
 def test_an_older_component_without_an_upgrade_is_refused(monkeypatch):
-    monkeypatch.setitem(storage._KINDS, "chain", (Chain, 2))
+    tagsetc.load_model(RELEASED / "0.1.0/crf.model")
+    monkeypatch.delitem(storage._UPGRADES, ("chain", 1))
     with pytest.raises(tagsetc.TagsetcError, match="version 1 of the component 'chain'"):
         tagsetc.load_model(RELEASED / "0.1.0/crf.model")

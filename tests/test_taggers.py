@@ -11,12 +11,12 @@ from conftest import EXAMPLE, conllu, rows_of
 
 import tagsetc
 from tagsetc.corpus.sentences import from_words, read_sentences
-from tagsetc.tagging import combiners, linear
-from tagsetc.tagging.hashing import mixed
+from tagsetc.tagging import combiners
+from tagsetc.tagging.crf.hashing import mixed
+from tagsetc.tagging.methods import METHODS
 from tagsetc.tagging.taggers.hmm import Hmm
 from tagsetc.tagging.taggers.memory import Ib1
 from tagsetc.tagging.text import Text, out_of_fold
-from tagsetc.tagging.training import METHODS
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -103,19 +103,6 @@ def test_viterbi_finds_the_path_that_trying_all_paths_finds():
         )
 
 
-def test_forward_backward_gives_the_marginals_of_summing_all_paths():
-    random, sizes = np.random.default_rng(1), np.array([2, 3, 1, 3], np.int32)
-    emissions, steps = (
-        random.random((4, linear.WIDTH), np.float32),
-        random.random((4, linear.WIDTH, linear.WIDTH), np.float32),
-    )
-    expected, found = np.zeros((2, 4, linear.WIDTH), np.float32)
-    for path in product(*map(range, sizes)):
-        expected[range(4), path] += emissions[range(4), path].prod() * steps[range(1, 4), path[:-1], path[1:]].prod()
-    linear._marginals(sizes, emissions, steps, np.zeros_like(found), found)
-    assert np.allclose(found, expected / expected.sum(1, keepdims=True), atol=1e-5)
-
-
 @pytest.mark.skipif(not shutil.which("timbl"), reason="needs TiMBL, from Debian's timbl")
 @pytest.mark.parametrize(
     ("k", "weighting", "flag"), [(1, "none", 0), (3, "none", 0), (1, "gain-ratio", 1), (2, "information-gain", 2)]
@@ -158,7 +145,7 @@ def test_the_specs_examples_give_a_tag_that_the_sample_lacks(model):
 def accuracy(model, path):
     gold = read_sentences([path])
     text = Text.of(gold)
-    labels, chances = model.decide(text)
+    labels, chances, _ = model.decide(text)
     return np.array(model.spellings("ud"))[labels[:, 0]] == gold.tags.tolist(), chances
 
 

@@ -3,8 +3,10 @@
 import csv
 import json
 import shlex
+import shutil
 import sys
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from samples import SAMPLES, WORDS, sample
 
 import tagsetc
 from tagsetc.corpus.sentences import read_sentences
+from tagsetc.tagging.candidates import candidates_of
 
 TAGS = {"x": "BW", "y": "TSW"}
 _random = np.random.default_rng(0)
@@ -78,9 +81,10 @@ def test_a_source_with_a_spec_gives_a_tag_that_the_sample_lacks(write):
         for spec in ("", "@wotan")
     )
     text = tagsetc.tagging.text.Text.of(tagsetc.corpus.sentences.from_words([["amai"]]))
-    assert mapped.panel.evidence(text)[-1].column.tolist() == ["TSW()"]
-    assert mapped.labels.biases(text, mapped.panel.evidence(text))[0][-1, mapped.labels.numbers["TSW()"]] > 0
-    assert all(one.role != "candidates" for one in plain.panel.evidence(text))
+    assert mapped.panel.testimony(text).columns[-1].column.tolist() == ["TSW()"]
+    [candidates] = candidates_of(text, mapped.panel.testimony(text).columns, mapped.labels, np.zeros(1, bool))
+    assert (candidates.labels[0], candidates.prior > 0) == ((mapped.labels.numbers["TSW()"],), True)
+    assert not any(one.has_labels for one in plain.panel.testimony(text).columns)
 
 
 def test_a_distilled_model_needs_no_command_and_knows_the_raw_text(made_up, write):
@@ -93,7 +97,7 @@ def test_a_distilled_model_needs_no_command_and_knows_the_raw_text(made_up, writ
 def test_retraining_reuses_the_trained_sources(made_up, monkeypatch):
     sources = tagsetc.Sources(["resource.tsv"])
     tagsetc.train("lassy", ["sample.tsv"], sources).save("a.model")
-    monkeypatch.delattr("tagsetc.tagging.sources.corpus.Corpus.train")
+    monkeypatch.setattr("tagsetc.tagging.sources.corpus.Corpus.train", lambda *_, **__: pytest.fail("trained"))
     tagsetc.train("lassy", ["sample.tsv"], sources).save("b.model")
     assert Path("a.model").read_bytes() == Path("b.model").read_bytes()
 
@@ -110,7 +114,7 @@ def test_a_model_carries_its_spec_and_is_only_data(write):
     Path("own.tagset").unlink()
     assert tagsetc.load_model("m.model").tagset.size == 2
     with zipfile.ZipFile("m.model") as archive:
-        assert json.loads(archive.read("manifest.json"))["version"] == 1
+        assert json.loads(archive.read("manifest.json"))["format"] == "tagsetc model"
         assert all(
             np.load(archive.open(name), allow_pickle=False).dtype.kind in "iuf"
             for name in archive.namelist()
@@ -199,7 +203,7 @@ def test_the_encoder_handles_a_sentence_longer_than_its_window_and_caches(write,
     torch, transformers = (
         pytest.importorskip(name, reason="needs the extra 'encoder'") for name in ("torch", "transformers")
     )
-    from tagsetc.tagging.sources import encoder
+    from tagsetc.tagging.sources.transformer import Transformer
 
     vocabulary = [
         "[PAD]",
@@ -228,5 +232,16 @@ def test_the_encoder_handles_a_sentence_longer_than_its_window_and_caches(write,
     assert [token.tag for token in tagged[-4::3]] == ["N(soort,ev,basis,zijd,stan)", "LET()"]
     with pytest.raises(tagsetc.TagsetcError, match="not the encoder"):
         tagsetc.load_model("m.model", encoders=["other"]).tag([sentence])
-    monkeypatch.delattr(encoder, "_run")
+    monkeypatch.delattr(Transformer, "_run")
     assert tagsetc.load_model("m.model").tag([sentence]) == [tagged]
+    for folder, lost, cause in (
+        ("a", "model.safetensors", "no weights in safetensors"),
+        ("b", "vocab.txt", "tokeniser"),
+    ):
+        shutil.copytree("tiny", folder, ignore=shutil.ignore_patterns(lost))
+        with pytest.raises(tagsetc.TagsetcError, match=cause):
+            tagsetc.train("lassy", EXAMPLE / "sample.conllu", tagsetc.Sources(encoders=folder))
+    write("b/tokenizer_config.json", '{"tokenizer_class": "BartphoTokenizer"}')
+    if not find_spec("sentencepiece"):
+        with pytest.raises(tagsetc.TagsetcError, match="pip install sentencepiece"):
+            tagsetc.train("lassy", EXAMPLE / "sample.conllu", tagsetc.Sources(encoders="b"))

@@ -118,23 +118,6 @@ def test_fields_that_repeat_a_tag(write, template, head):
     assert Path("a.xml").read_text() == template.format("VZ(fin)", head, "fin")
 
 
-def test_suspects_are_the_rarer_tag_in_the_same_context(write):
-    def sentence(last, tag):
-        return [("op", "VZ|init"), GOOD[0], ("fietsen", tag), (last, "LET")]
-
-    path = write(
-        "a.conllu", conllu(*[sentence(".", GOOD[1][1])] * 2, sentence(".", "WW|pv|tgw|mv"), sentence("?", "BW"))
-    )
-    report = tagsetc.validate("lassy", [path], suspects=True)
-    [problem] = report.problems
-    assert (report.is_valid, problem.locations[0].line, problem.suggestions, "4 words" in problem.message) == (
-        True,
-        13,
-        (GOOD[1][1],),
-        True,
-    )
-
-
 def test_corpus_text_stays_text_in_every_report(write):
     path = write("a,b.tsv", "ja\tTSW()\n<script>\x1b[2J\t<b>100%\x1b]0;\r::set\nnu\tBW()\n")
     report = tagsetc.validate("lassy", [path])

@@ -34,7 +34,7 @@ class _Commands(click.Group):
 def tagsetc() -> None:
     """Compile a tagset, check corpora against it, and train a tagger for it.
 
-    SPEC is a path that ends in .tagset, or the name of a bundled spec ('tagsetc specs' lists them).
+    SPEC is a path that ends in .tagset, the name of a bundled spec ('tagsetc specs' lists them), or a model.
 
     Exit status: 0 if all is well, 1 if the spec or corpus has errors, 2 if the command could not run.
     """
@@ -46,6 +46,8 @@ def tagsetc() -> None:
 def main() -> None:
     # The compiler makes many small tuples that are never garbage; looking for some costs a fifth of the time.
     gc.set_threshold(200_000, 20, 100)
+    # Threads work in short numeric calls, and after each would wait this long for the interpreter.
+    sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagsetc.cli import options as shared
+from tagsetc.cli.sources import takes_sources
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.output import Output
 from tagsetc.reports import report_output, style_for
@@ -39,8 +40,9 @@ if TYPE_CHECKING:
 @click.option(
     "--suspects",
     is_flag=True,
-    help="Also warn of legal tags that the same context has differently elsewhere.",
+    help="Also warn of the 100 legal tags that are most probably wrong. Sources (--from-…) help with that.",
 )
+@takes_sources
 @click.option("--coverage", is_flag=True, help="List the values, rules and tags that no token has.")
 @click.option(
     "--places",
@@ -51,7 +53,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="How many places to give for each problem.",
 )
-@click.option("--all", "everything", is_flag=True, help="Go on past the first 100 problems.")
+@click.option("--all", "everything", is_flag=True, help="Go on past the first 100 problems, and suspects.")
 @shared.force
 @shared.reading
 @shared.parallel
@@ -72,8 +74,10 @@ def validate(
 
     style, target = style or style_for(output), None
     if output and output != "-":
-        target = report_output(output, shared.inputs(*paths, checks["against"], specs=[spec]), force=force)
-    report = validate(spec, paths, options, **checks)
+        target = report_output(
+            output, shared.inputs(*paths, checks["against"], *checks["sources"].paths, specs=[spec]), force=force
+        )
+    report = validate(spec, paths, options, all_suspects=everything and checks["suspects"], **checks)
     text = render_report(report, style, coverage=coverage, everything=everything)
     if target or style == "text":
         _show_diffs(report)

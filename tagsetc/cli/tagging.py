@@ -1,73 +1,28 @@
 """The commands that train, apply and measure taggers."""
 
 import json
-from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from tagsetc.cli import options as shared
+from tagsetc.cli.sources import CONNECTIONS, takes_sources
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.reports import report_output, style_for
+from tagsetc.tagging.methods import CRF, METHODS, PAPER, Method
 from tagsetc.wording import counted
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
     from tagsetc.tagging.sources.requests import Sources
 
-_TAGGERS = ["tnt", "mbt", "maxent", "brill"]
 _samples = click.argument("samples", metavar="SAMPLE...", nargs=-1, required=True)
 _skip_illegal = click.option(
     "--skip-illegal", is_flag=True, help="Leave out the tokens that have no legal tag, instead of stopping."
 )
-_timeout = click.option(
-    "--timeout", type=click.FloatRange(0), default=0, metavar="SECONDS", help="How long a command may take."
-)
 _as_json = click.option(
     "--report", "style", type=click.Choice(["text", "json"]), default="text", help="The form of the report."
 )
-_SOURCES = [
-    click.option(
-        "--from-corpus",
-        "corpora",
-        metavar="PATH",
-        multiple=True,
-        help="A corpus in any tagset. Add @SPEC to any source to name its spec.",
-    ),
-    click.option(
-        "--from-lexicon",
-        "lexicons",
-        metavar="PATH",
-        multiple=True,
-        help="A table of word, category and perhaps lemma.",
-    ),
-    click.option(
-        "--from-command",
-        "commands",
-        metavar="CMD",
-        multiple=True,
-        help="Another tagger: sentences in, a tag on each line out.",
-    ),
-    click.option(
-        "--from-column", "columns", metavar="NAME", multiple=True, help="A column that the input already has."
-    ),
-    click.option(
-        "--from-encoder",
-        "encoders",
-        metavar="NAME",
-        multiple=True,
-        help="A pretrained model, such as FacebookAI/xlm-roberta-base.",
-    ),
-    click.option(
-        "--corpus-tagger",
-        "corpus_taggers",
-        type=click.Choice(["crf", *_TAGGERS]),
-        multiple=True,
-        help="The taggers to train on each corpus.",
-    ),
-    shared.own_mappings,
-    _timeout,
-]
 _SETTINGS = [
     click.option(
         "--k",
@@ -85,39 +40,6 @@ _SETTINGS = [
     ),
     click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The same seed gives the same model."),
 ]
-_CONNECTIONS = [
-    click.option(
-        "--from-command",
-        "commands",
-        metavar="CMD",
-        multiple=True,
-        help="Each command that the model was trained with, in order.",
-    ),
-    click.option(
-        "--from-encoder",
-        "encoders",
-        metavar="NAME",
-        multiple=True,
-        help="Where the model's encoder is, if it has moved.",
-    ),
-    click.option("--from-column", multiple=True, hidden=True, expose_value=False),
-    _timeout,
-]
-
-
-def _sources(command: shared.Command) -> shared.Command:
-    """Gives the command `sources`."""
-
-    @shared.all_of(_SOURCES)
-    @wraps(command)
-    def with_sources(**values: Any) -> Any:
-        from dataclasses import fields
-
-        from tagsetc.tagging.sources.requests import Sources
-
-        return command(sources=Sources(**{field.name: values.pop(field.name) for field in fields(Sources)}), **values)
-
-    return with_sources
 
 
 @click.command()
@@ -126,12 +48,12 @@ def _sources(command: shared.Command) -> shared.Command:
 @click.option("--output", "-o", metavar="MODEL", required=True, help="The model file to write.")
 @click.option(
     "--method",
-    type=click.Choice(["crf", "paper", *_TAGGERS, "vote", "weighted-vote"]),
-    default="crf",
+    type=click.Choice(list(METHODS)),
+    default=CRF,
     show_default=True,
     help="'paper' is COMBI-BOOTSTRAP as published.",
 )
-@_sources
+@takes_sources
 @click.option(
     "--distil",
     metavar="RAW_TEXT",
@@ -155,8 +77,8 @@ def train(
     **settings: Any,
 ) -> None:
     """Train a tagger and lemmatiser on a small tagged sample."""
-    from tagsetc.tagging.storage import model_output, save
-    from tagsetc.tagging.training import Method, train
+    from tagsetc.storage import model_output, save
+    from tagsetc.tagging.training import train
 
     target = model_output(output, shared.inputs(*samples, *distil, *sources.paths, specs=[spec]), force=force)
     if output == "-" or output.lower().endswith(
@@ -188,7 +110,7 @@ def train(
 )
 @shared.to_column
 @shared.features
-@shared.all_of(_CONNECTIONS)
+@shared.all_of(CONNECTIONS)
 @shared.force
 @shared.reading
 @shared.parallel
@@ -253,7 +175,7 @@ def _print(result: Any, style: str) -> None:
     help="The form of the report. Default: as the output's name says, or text.",
 )
 @click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
-@_sources
+@takes_sources
 @_skip_illegal
 @shared.all_of(_SETTINGS)
 @shared.force
@@ -267,11 +189,10 @@ def experiment(
     Each SAMPLE is one column of the tables. A single one is cut to a quarter, a half and all.
     """
     from tagsetc.evaluation.experiment import experiment
-    from tagsetc.tagging.training import Method
 
     inputs = shared.inputs(*settings["samples"], *settings["sources"].paths, settings["test"], specs=[settings["spec"]])
     target = report_output(output or "-", inputs, force=force)
-    results = experiment(method=Method("paper", k, weighting, seed), **settings)
+    results = experiment(method=Method(PAPER, k, weighting, seed), **settings)
     target.write_text(
         {"text": results.text, "json": results.as_json, "html": results.as_html}[style or style_for(output)]()
     )
@@ -297,7 +218,7 @@ def experiment(
     help="About how many tokens to select.",
 )
 @shared.to_format
-@shared.all_of(_CONNECTIONS)
+@shared.all_of(CONNECTIONS)
 @shared.force
 @shared.reading
 def select(**settings: Any) -> None:
@@ -320,7 +241,7 @@ def select(**settings: Any) -> None:
     "--merge",
     "merged",
     metavar="OUT",
-    help="Write the first file with the majority's tags. A tie gets no tag.",
+    help="Write the first file with the majority's tags and lemmas. A tie gets none.",
 )
 @_as_json
 @shared.force

@@ -45,15 +45,35 @@ class Compilation:
 
 
 def load(spec: str | os.PathLike[str] | Tagset) -> Tagset:
-    """Compile a spec, given a path that ends in `.tagset` or the name of a bundled one.
+    """Compile a spec, given a path that ends in `.tagset`, the name of a bundled one, or a model's file.
 
     Raises `SpecError`, with every mistake, if it has any.
     """
     if isinstance(spec, Tagset):
         return spec
+    if is_model_file(spec):
+        return compile_stored(_sources_in_model(spec))
     return compile_stored(
         tuple(file.source for file in layers.load_layers(layers.find_source(spec), layers.find_source))
     )
+
+
+def is_model_file(spec: str | os.PathLike[str]) -> bool:
+    name = os.fspath(spec)
+    if name.lower().endswith(layers.SUFFIX) or name in layers.bundled_specs() or not Path(name).is_file():
+        return False
+    from zipfile import is_zipfile
+
+    return name.endswith(".model") or is_zipfile(name)
+
+
+def _sources_in_model(path: str | os.PathLike[str]) -> tuple[Source, ...]:
+    from tagsetc.storage import damaged, restore
+
+    pairs = restore(path, list, "spec")
+    if not pairs or not all(isinstance(pair, list) and list(map(type, pair)) == [str, str] for pair in pairs):
+        raise damaged(path)
+    return tuple(Source(*pair) for pair in pairs)
 
 
 @lru_cache(maxsize=32)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from operator import and_
 
 from tagsetc.compiler import inventory
-from tagsetc.compiler.driver import Compilation, compile_source
+from tagsetc.compiler.driver import Compilation, compile_source, is_model_file, load
 from tagsetc.compiler.idle_notation import idle_notation
 from tagsetc.compiler.layers import find_source
 from tagsetc.compiler.slips import slips
@@ -24,7 +24,7 @@ from tagsetc.wording import listing
 def check(spec: str | os.PathLike[str]) -> Compilation:
     """Every error and warning in a spec, and the tagset as far as it could be compiled."""
     try:
-        return with_warnings(compile_source(find_source(spec)))
+        return with_warnings(Compilation(load(spec), []) if is_model_file(spec) else compile_source(find_source(spec)))
     except SpecError as error:
         return Compilation(None, error.diagnostics)
 

@@ -42,8 +42,10 @@ class Column(Generic[V]):
 
     def compacted(self) -> "Column[V]":
         """With only the values that occur, in the order of their first occurrence."""
-        used, firsts = np.unique(self.codes, return_index=True)
-        used, numbers = used[np.argsort(firsts)], np.zeros(len(self.values), np.int64)
+        firsts = np.full(len(self.values), len(self))
+        np.minimum.at(firsts, self.codes, np.arange(len(self)))
+        used = np.flatnonzero(firsts < len(self))
+        used, numbers = used[np.argsort(firsts[used])], np.zeros(len(self.values), np.int64)
         numbers[used] = np.arange(len(used))
         return Column([self.values[code] for code in used.tolist()], numbers[self.codes])
 
@@ -73,6 +75,8 @@ def constant(value: V, size: int) -> Column[V]:
 
 def overlaid(column: Column[V], rows: Indices, values: Column[V]) -> Column[V]:
     """`column` with `values` at `rows`."""
+    if len(rows) == len(column) and (np.diff(rows) > 0).all():
+        return values
     both = joined([column, values])
     both.codes[rows] = both.codes[len(column) :]
     return both.take(slice(len(column)))

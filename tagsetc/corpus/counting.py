@@ -1,7 +1,6 @@
 """Counts the tags of a corpus, in flat memory."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tagsetc.corpus.batch import Batch
@@ -18,7 +17,7 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.samples import first_tokens
 from tagsetc.corpus.reading.scanning import Job, scan, values_of
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import Paths
 
 
 @dataclass
@@ -33,9 +32,7 @@ class TagCounts:
     n_untagged: int = 0
 
 
-def count_corpus(
-    paths: Iterable[PathLike], tagset: Tagset | None = None, options: ReadOptions | None = None
-) -> TagCounts:
+def count_corpus(paths: Paths, tagset: Tagset | None = None, options: ReadOptions | None = None) -> TagCounts:
     files, total = find_files(paths), TagCounts()
     job = Job(options or ReadOptions(), tagset, _plan, _count, can_fork=True, has_small_results=True)
     for part in values_of(scan(files, job, "Counting tags")):

@@ -17,7 +17,7 @@ from tagsetc.corpus.reading.roles import Roles, field_named
 from tagsetc.corpus.reading.scanning import Job, roles_only, scan, values_of
 from tagsetc.errors import InputError, ReadError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import Paths
 
 composed = partial(unicodedata.normalize, "NFC")
 
@@ -125,7 +125,7 @@ def concatenated(parts: Sequence[Sentences]) -> Sentences:
 
 
 def read_sentences(
-    paths: Iterable[PathLike],
+    paths: Paths,
     tagset: Tagset | None = None,
     options: ReadOptions | None = None,
     extras: Sequence[str] = (),

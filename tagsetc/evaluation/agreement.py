@@ -24,7 +24,7 @@ from tagsetc.errors import InputError, TagsetcError
 from tagsetc.evaluation.scores import attribute_columns
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import identities
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, Paths, several
 from tagsetc.wording import counted, table_lines
 
 
@@ -37,6 +37,8 @@ class Kappa(NamedTuple):
 
 
 class Tie(NamedTuple):
+    """`tags` has the tags, or the lemmas, that have equally many votes."""
+
     place: Place
     tags: list[str]
 
@@ -60,7 +62,8 @@ def _corrected(observed: float, expected: float, n_tokens: int) -> Kappa:
 class Agreement:
     """`overall` is Cohen's kappa for two annotators, and Fleiss's for more. An attribute is measured on the tokens
     to which anyone gave it. `ties` has the tokens without a majority. `n_partly_tagged` counts those that only some
-    annotators tagged, which no kappa includes."""
+    annotators tagged, which no kappa includes. `lemmas` is for the tokens that everyone gave one, and `lemma_ties`
+    has those without a majority."""
 
     files: Sequence[str]
     overall: Kappa
@@ -68,6 +71,8 @@ class Agreement:
     pairs: dict[tuple[str, str], Kappa]
     ties: list[Tie]
     n_partly_tagged: int
+    lemmas: Kappa | None = None
+    lemma_ties: Sequence[Tie] = ()
 
     @property
     def measure(self) -> str:
@@ -87,7 +92,7 @@ class Agreement:
 
         lines = [
             f"{counted(len(self.files), 'annotator')}, by {self.measure}",
-            *rows({"whole tag": self.overall, **self.attributes}),
+            *rows({"whole tag": self.overall, **self.attributes, **({"lemma": self.lemmas} if self.lemmas else {})}),
         ]
         if self.n_partly_tagged:
             lines.append(f"Left out: {counted(self.n_partly_tagged, 'token')} that not every annotator tagged.")
@@ -97,10 +102,10 @@ class Agreement:
                 "Each two, by Cohen's kappa",
                 *rows({" and ".join(pair): one for pair, one in self.pairs.items()}),
             ]
-        lines += ["", f"{counted(len(self.ties), 'token')} without a majority" + (":" if self.ties else ".")]
-        return "\n".join(
-            [*lines, *(f"  {tie.place}: {tie.place.context}: {' or '.join(tie.tags)}" for tie in self.ties)]
-        )
+        lines += _tie_lines(self.ties, "token")
+        if self.lemma_ties:
+            lines += _tie_lines(self.lemma_ties, "lemma")
+        return "\n".join(lines)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -109,21 +114,30 @@ class Agreement:
             "attributes": {name: one._asdict() for name, one in self.attributes.items()},
             "pairs": [{"files": list(pair), **one._asdict()} for pair, one in self.pairs.items()],
             "ties": [{"file": at.file, "line": at.line, "word": at.word, "tags": tags} for at, tags in self.ties],
+            "lemmas": self.lemmas and self.lemmas._asdict(),
+            "lemma_ties": [
+                {"file": at.file, "line": at.line, "word": at.word, "lemmas": lemmas} for at, lemmas in self.lemma_ties
+            ],
             "n_partly_tagged": self.n_partly_tagged,
         }
 
 
+def _tie_lines(ties: Sequence[Tie], unit: str) -> list[str]:
+    places = (f"  {tie.place}: {tie.place.context}: {' or '.join(tie.tags)}" for tie in ties)
+    return ["", f"{counted(len(ties), unit)} without a majority{':' if ties else '.'}", *places]
+
+
 def agree(
     spec: PathLike | Tagset,
-    paths: Sequence[PathLike],
+    paths: Paths,
     options: ReadOptions | None = None,
     *,
     merged: PathLike | None = None,
     force: bool = False,
 ) -> Agreement:
-    """Compare one file from each annotator. `merged` gets the first file with the majority's tags; a tie gets no
-    tag. Replacing a file takes `force`."""
-    tagset, files = load(spec), list(map(str, paths))
+    """Compare one file from each annotator. `merged` gets the first file with the majority's tags and lemmas; a tie
+    gets none. Replacing a file takes `force`."""
+    tagset, files = load(spec), list(map(str, several(paths)))
     if len(files) < 2:
         raise TagsetcError("agreement takes a file from each of at least two annotators")
     first, inputs = find_files(files[:1]), find_files(files).identities | identities(tagset.paths)
@@ -142,26 +156,33 @@ def agree(
     for name, column in attribute_columns(tagset, tags).items():
         if (given := column.array("-".__ne__, bool).reshape(codes.shape).any(0) & is_full).any():
             attributes[name] = kappa(column.codes.reshape(codes.shape)[:, given])
-    votes = (codes[:, None] == codes[None]).sum(1) * is_tagged
-    winners = codes[votes.argmax(0), np.arange(codes.shape[1])]
-    is_tied = ((votes == votes.max(0)) & (codes != winners)).any(0)
-    ties = [
-        Tie(
-            texts[0].place(row),
-            [tags.values[code] for code in dict.fromkeys(codes[votes[:, row] == votes[:, row].max(), row].tolist())],
-        )
-        for row in np.flatnonzero(is_tied).tolist()
-    ]
+    lemmas = joined([text.lemmas for text in texts])
+    has_lemmas = lemmas.array(bool, bool).reshape(codes.shape).all(0)
+    lemma_kappa = kappa(lemmas.codes.reshape(codes.shape)[:, has_lemmas]) if has_lemmas.any() else None
+    (majority, ties), (majority_lemmas, lemma_ties) = _majority(tags, texts[0]), _majority(lemmas, texts[0])
     if destination:
-        majority = Column([*tags.values, ""], np.where(is_tied, len(tags.values), winners))
-        job = _merging(tagset, majority, destination, options or ReadOptions())
+        written_lemmas = majority_lemmas if any(lemmas.counts()) else None
+        job = _merging(tagset, majority, written_lemmas, destination, options or ReadOptions())
         list(transform(first, destination, job, "Merging", None, inputs=inputs, force=force))
     pairs = {
         (files[one], files[other]): cohen_kappa(codes[[one, other]][:, is_full])
         for one, other in combinations(range(len(files)), 2)
     }
     n_partly_tagged = int((is_tagged.any(0) & ~is_full).sum())
-    return Agreement(files, kappa(codes[:, is_full]), attributes, pairs, ties, n_partly_tagged)
+    return Agreement(files, kappa(codes[:, is_full]), attributes, pairs, ties, n_partly_tagged, lemma_kappa, lemma_ties)
+
+
+def _majority(given: Column[str], first: Sentences) -> tuple[Column[str], list[Tie]]:
+    """`given` has the values of one annotator after the other. Who gave none has no vote."""
+    codes = given.codes.reshape(-1, len(first))
+    votes = (codes[:, None] == codes[None]).sum(1) * given.array(bool, bool).reshape(codes.shape)
+    winners, is_best = codes[votes.argmax(0), np.arange(len(first))], votes == votes.max(0)
+    is_tied = (is_best & (codes != winners)).any(0)
+    ties = [
+        Tie(first.place(row), [given.values[code] for code in dict.fromkeys(codes[is_best[:, row], row].tolist())])
+        for row in np.flatnonzero(is_tied).tolist()
+    ]
+    return Column([*given.values, ""], np.where(is_tied, len(given.values), winners)), ties
 
 
 def _checked(tagset: Tagset, text: Sentences) -> Sentences:
@@ -174,9 +195,9 @@ def _checked(tagset: Tagset, text: Sentences) -> Sentences:
 
 
 def _merging(
-    tagset: Tagset, tags: Column[str], destination: Destination, options: ReadOptions
+    tagset: Tagset, tags: Column[str], lemmas: Column[str] | None, destination: Destination, options: ReadOptions
 ) -> Job[Retagging, tuple[Written, None]]:
-    """Gives the tokens of a text `tags`, one after the other."""
+    """Gives the tokens of a text `tags` and `lemmas`, one after the other."""
     n_done = 0
 
     def plan(file: CorpusFile, roles: Roles) -> Retagging:
@@ -186,6 +207,9 @@ def _merging(
         nonlocal n_done
         rows = batch.text_rows()
         n_done += len(rows)
-        return retagging.written(batch, rows, tags.take(slice(n_done - len(rows), n_done))), None
+        own = slice(n_done - len(rows), n_done)
+        written = retagging.written(batch, rows, tags.take(own), lemmas and lemmas.take(own))
+        # That the lemmas are new is what was asked for.
+        return written._replace(notices=()), None
 
     return Job(options, tagset, plan, work, is_serial=True)

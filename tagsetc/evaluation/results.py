@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagsetc.corpus.columns import Flags, Indices
+from tagsetc.tagging.methods import SINGLE
 from tagsetc.wording import table_lines
 
 NATIVE, ALL, ALL_SOURCES, DEFAULT = (
@@ -16,7 +17,7 @@ NATIVE, ALL, ALL_SOURCES, DEFAULT = (
     "all but the native taggers",
     "crf (the default)",
 )
-SINGLE = ("tnt", "mbt", "maxent", "brill")
+NO_SOURCE, ALL_LEMMAS = "no source", "all sources"
 
 _CURVES = {"tnt": "#888", ALL: "#e07b00", DEFAULT: "#3f7fd9"}
 
@@ -41,12 +42,15 @@ class Table(NamedTuple):
 
 @dataclass(frozen=True)
 class Size:
-    """For one sample size: the sentence of each test token, whether it was unknown, and which each system got right."""
+    """For one sample size: the sentence of each test token, whether it was unknown, and which each system got right.
+    Likewise for lemmas, with each source."""
 
     n_tokens: int
     sentences: Indices
     is_unknown: Flags
     is_right: dict[str, Flags]
+    has_lemma: Flags
+    is_lemma_right: dict[str, Flags]
 
     def _ratio(self, top: Flags, bottom: Flags) -> Cell:
         """Mistakes come in runs, so the interval takes sentences as its units, and not tokens."""
@@ -59,6 +63,9 @@ class Size:
     def accuracy(self, system: str, among: Flags | None = None) -> Cell:
         among = np.ones(len(self.sentences), bool) if among is None else among
         return self._ratio(self.is_right[system] & among, among)
+
+    def lemma_accuracy(self, source: str) -> Cell:
+        return self._ratio(self.is_lemma_right[source] & self.has_lemma, self.has_lemma)
 
     def by_kind(self, system: str) -> list[Cell]:
         return [
@@ -119,7 +126,8 @@ class Results:
             f"- {name}": " + ".join(one for one in (NATIVE, *others) if one != name) for name in (NATIVE, *others)
         }
         yield self._accuracies("All together, and each left out", {ALL: ALL, **left_out})
-        yield self._by_kind("The combined systems", [ALL, DEFAULT])
+        defaults = [system for system in self.sizes[0].is_right if system.startswith(DEFAULT)]
+        yield self._by_kind("The combined systems", [ALL, *defaults])
         rows = {
             system: [size.error_reduction(system, size.best_single) for size in self.sizes] for system in (ALL, DEFAULT)
         }
@@ -132,6 +140,16 @@ class Results:
             [f"{size.n_tokens:,} ({size.best_single})" for size in self.sizes],
             rows,
         )
+        if self.sizes[0].is_lemma_right:
+            yield self._lemmas()
+
+    def _lemmas(self) -> Table:
+        rows = {
+            name if name in (NO_SOURCE, ALL_LEMMAS) else f"+ {name}": [size.lemma_accuracy(name) for size in self.sizes]
+            for name in self.sizes[0].is_lemma_right
+        }
+        header = [f"{size.n_tokens:,}" for size in self.sizes]
+        return Table("Lemmas, with each source added alone", header, rows)
 
     @property
     def introduction(self) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,10 @@ from tagsetc.errors import InputError
 from tagsetc.model.composites import Annotation
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import PathLike
-from tagsetc.wording import counted, table_lines
+from tagsetc.wording import counted, listing, table_lines
+
+if TYPE_CHECKING:
+    from tagsetc.tagging.model import Model
 
 PART_OF_SPEECH = "part of speech"
 _VERB_NAMES = ("verb", "auxiliary")
@@ -53,13 +56,15 @@ class Confusion(NamedTuple):
 @dataclass(frozen=True)
 class Evaluation:
     """`tags` has the score of `all` words, and with a model those of `known` and `unknown` ones. An attribute is
-    scored on the tokens whose gold tag has it. Where tags have parts, `parts` has their `recall` and `precision`."""
+    scored on the tokens whose gold tag has it. Where tags have parts, `parts` has their `recall` and `precision`.
+    `illegal` counts the gold tags that the spec does not have."""
 
     tags: dict[str, Score]
     attributes: dict[str, Score] = field(default_factory=dict)
     lemmas: dict[str, Score] = field(default_factory=dict)
     confusions: list[Confusion] = field(default_factory=list)
     parts: dict[str, Score] = field(default_factory=dict)
+    illegal: dict[str, int] = field(default_factory=dict)
 
     @property
     def accuracy(self) -> float:
@@ -89,10 +94,17 @@ class Evaluation:
             "attributes": scores(self.attributes),
             "lemmas": scores(self.lemmas),
             "confusions": confusions,
+            "illegal": self.illegal,
         }
 
     def text(self) -> str:
         lines = []
+        if self.illegal:
+            lines += [
+                f"The gold tag of {counted(sum(self.illegal.values()), 'token')} is not a tag of the spec, so no model "
+                f"gives it: {listing(self.illegal, most=3)}. 'tagsetc validate' says why.",
+                "",
+            ]
         for title, own in {
             "Tags": self.tags,
             "Parts": self.parts,
@@ -144,7 +156,7 @@ def are_equal(one: Column[str], other: Column[str]) -> Flags:
 
 def evaluate(
     gold: PathLike, predicted: PathLike, options: ReadOptions | None = None, *,
-    model: PathLike | None = None, spec: PathLike | Tagset | None = None, n_confusions: int = 8,
+    model: "PathLike | Model | None" = None, spec: PathLike | Tagset | None = None, n_confusions: int = 8,
 ) -> Evaluation:  # fmt: skip
     """Compare two files or folders with the same words. Raises `InputError` where the words do not line up.
 
@@ -152,10 +164,10 @@ def evaluate(
     """
     trained = None
     if model is not None:
+        from tagsetc.storage import restore
         from tagsetc.tagging.model import Model
-        from tagsetc.tagging.storage import restore
 
-        trained = restore(model, Model)
+        trained = model if isinstance(model, Model) else restore(model, Model)
     tagset = load(spec) if spec is not None else trained.tagset if trained else None
     if tagset is None:
         with progress.listening(lambda _: None):
@@ -167,6 +179,7 @@ def evaluate(
     if not len(rows):
         raise InputError(f"{gold} has no tags")
     truth, guess = truth.take(rows), guess.take(rows)
+    illegal = _illegal_tags(tagset, truth) if tagset else {}
     guessed = (
         guess.tags.map(partial(respelt, tagset, guess.roles.notation or None, truth.roles.notation or None))
         if tagset
@@ -208,7 +221,13 @@ def evaluate(
         _lemma_scores(tagset, truth, guess),
         confusions,
         parts,
+        illegal,
     )
+
+
+def _illegal_tags(tagset: Tagset, truth: Sentences) -> dict[str, int]:
+    notation = tagset.notation(truth.roles.notation or None)
+    return {tag: count for tag, count in Counter(truth.tags.counts()).most_common() if not notation.judge(tag)}
 
 
 def _composite_scores(pairs: Column[tuple[Annotation, Annotation]], is_right: Flags) -> dict[str, Score]:

@@ -18,7 +18,7 @@ from tagsetc.inference.notations import find_notation, notation_text
 from tagsetc.inference.rules import DraftRules
 from tagsetc.model.reading import Form
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import Paths, several
 from tagsetc.wording import counted, listing, printable
 
 MOST_TAGS = 20_000
@@ -35,13 +35,13 @@ class Draft:
     findings: tuple[str, ...] = ()
 
 
-def infer(paths: Iterable[PathLike], options: ReadOptions | None = None, *, general: bool = False) -> Draft:
+def infer(paths: Paths, options: ReadOptions | None = None, *, general: bool = False) -> Draft:
     """Draft a spec from some corpora, or from some lists with a tag on each line.
 
     It has exactly their simple tags, unless `general` leaves out what narrows its rules to those. `options.notation`
     overrides the notation that is found; it is written as in a spec, such as `positions` or `head:value:value`.
     """
-    paths, options = list(paths), options or ReadOptions()
+    paths, options = several(paths), options or ReadOptions()
     found = count_corpus(paths, None, replace(options, notation=""))
     origin = printable(listing((Path(path).name for path in paths), most=3))
     return draft_spec(found, origin, options.notation, general=general)

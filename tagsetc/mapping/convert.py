@@ -1,6 +1,6 @@
 """Retags a corpus through a route of mappings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import Output, identities
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, Paths
 from tagsetc.spreadsheets import tsv, tsv_line
 
 
@@ -69,7 +69,7 @@ class _Plan:
 def convert(
     source: PathLike | Tagset,
     target: PathLike | Tagset,
-    paths: Iterable[PathLike],
+    paths: Paths,
     output: PathLike,
     options: ReadOptions | None = None,
     *,

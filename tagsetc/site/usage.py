@@ -1,7 +1,6 @@
 """How a corpus uses a tagset: frequencies, typical words, example sentences and ambiguous words."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,7 +12,7 @@ from tagsetc.corpus.sentences import Sentences, read_sentences
 from tagsetc.errors import InputError
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import Paths, several
 
 _IDEAL_LENGTH = 11
 _REACH = 12
@@ -55,8 +54,8 @@ class Usage:
         return sorted(sorted(doubts, key=lambda word: -doubts[word])[:most])
 
 
-def read_usage(tagset: Tagset, paths: Iterable[PathLike], options: ReadOptions | None = None) -> Usage:
-    if not (paths := list(paths)):
+def read_usage(tagset: Tagset, paths: Paths, options: ReadOptions | None = None) -> Usage:
+    if not (paths := several(paths)):
         return Usage()
     text = read_sentences(paths, tagset, options)
     pairs = paired(text.tags.map(tagset.notation(text.roles.notation or None).judge), text.words.map(str.lower))

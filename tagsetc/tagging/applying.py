@@ -1,7 +1,7 @@
 """Tags files. A corpus keeps its format, and its tags keep their notation."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -22,8 +22,8 @@ from tagsetc.corpus.writing.placing import without_other_tags
 from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
 from tagsetc.errors import InputError, ReadError, TagsetcError
 from tagsetc.output import identities
-from tagsetc.paths import PathLike
-from tagsetc.tagging.linear import WIDTH
+from tagsetc.paths import PathLike, Paths, several
+from tagsetc.tagging.crf.lattice import WIDTH
 from tagsetc.tagging.model import Decisions, Model, load_model, require_probabilities
 from tagsetc.tagging.text import Text
 from tagsetc.tagging.untokenised import needs_tokenising, tokenised
@@ -88,7 +88,7 @@ class _Plan:
 
 def tag(
     model: PathLike | Model,
-    paths: Iterable[PathLike],
+    paths: Paths,
     output: PathLike,
     options: ReadOptions | None = None,
     *,
@@ -119,7 +119,16 @@ def tag(
     files, inputs = find_files(paths), identities([] if isinstance(model, Model) else [model])
     destination = Destination.of(files, output, to)
     settings = _Settings(
-        handle, tuple(commands), tuple(encoders), timeout, destination, to_column, keep, features, tokenise, remarks
+        handle,
+        tuple(several(commands)),
+        tuple(several(encoders)),
+        timeout,
+        destination,
+        to_column,
+        keep,
+        features,
+        tokenise,
+        remarks,
     )
     if remarks.alternatives >= WIDTH:
         raise TagsetcError(f"a token has at most {WIDTH - 1} alternatives")
@@ -165,7 +174,7 @@ def _tagged(batch: Batch, plan: _Plan) -> tuple[Written, Tagging]:
     text = Text.of(sentences)
     given = _given(model, sentences, notation) if settings.keep else None
     decisions = model.decide(text, settings.remarks.alternatives + 1, given)
-    tags, lemmas = Column(model.spellings(notation), decisions.labels[:, 0]), model.lemmas(text, decisions.labels[:, 0])
+    tags, lemmas = Column(model.spellings(notation), decisions.labels[:, 0]), model.lemmas(text, decisions)
     if model.lemmatiser and lemmas is None:
         lemmas = sentences.lemmas
     notes = notes_on(model, text, decisions, settings.remarks, notation)
@@ -198,9 +207,9 @@ def _given(model: Model, sentences: Sentences, notation: str) -> Indices:
 
 
 def notes_on(model: Model, text: Text, decisions: Decisions, remarks: Remarks, notation: str) -> dict[str, Column[str]]:
-    notes, (labels, chances) = dict[str, Column[str]](), decisions
-    if chances is not None:
-        shares = np.rint(np.clip(chances, 0, 1) * 100).astype(np.int64)
+    notes, labels, probabilities = dict[str, Column[str]](), decisions.labels, decisions.probabilities
+    if probabilities is not None:
+        shares = np.rint(np.clip(probabilities, 0, 1) * 100).astype(np.int64)
         notes |= {"Confidence": Column(_PERCENTAGES, shares[:, 0])} if remarks.confidence else {}
         for rank in range(1, remarks.alternatives + 1):
             own = Column(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagsetc.tagging.hashing import Floats
+from tagsetc.tagging.crf.hashing import Floats
 
 # Fitted on held-out Dutch, Slovene and Czech. A CRF is too sure where it is very sure, since it knows of neither
 # the tags that it pruned nor the sample's mistakes.
@@ -13,9 +13,9 @@ _SUREST = 0.999
 _SURPRISES = 20
 
 
-def calibrated(chances: Floats, n_tokens: int) -> Floats:
-    """`chances` has a row for each token, best first. `n_tokens` is the size of the sample."""
-    raw = np.clip(chances[:, :1], 1e-6, _SUREST)
+def calibrated(marginals: Floats, n_tokens: int) -> Floats:
+    """`marginals` has a row for each token, best first. `n_tokens` is the size of the sample."""
+    raw = np.clip(marginals[:, :1], 1e-6, _SUREST)
     best = n_tokens / (n_tokens + _SURPRISES) / (1 + np.exp(-_SHIFT - _SLOPE * np.log(raw / (1 - raw))))
-    others = np.minimum(chances[:, 1:] * np.minimum((1 - best) / (1 - raw), 1), best)
+    others = np.minimum(marginals[:, 1:] * np.minimum((1 - best) / (1 - raw), 1), best)
     return np.hstack([best, others], dtype=np.float32)

@@ -7,18 +7,19 @@ import numpy as np
 
 from tagsetc import progress
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.evidence import Evidence, Vectors, categorical
-from tagsetc.tagging.hashing import Floats, Keys, key_of, mixed
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.hashing import Floats, Keys, key_of, mixed
+from tagsetc.tagging.evidence import Testimony
 from tagsetc.tagging.labels import Labels
-from tagsetc.tagging.storage import stored, within
+from tagsetc.tagging.methods import SINGLE, Method
 from tagsetc.tagging.taggers.brill import Brill
 from tagsetc.tagging.taggers.hmm import Hmm
 from tagsetc.tagging.taggers.maxent import MaxEnt
 from tagsetc.tagging.taggers.mbt import Mbt
-from tagsetc.tagging.taggers.memory import Ib1, Weighting
+from tagsetc.tagging.taggers.memory import Ib1
 from tagsetc.tagging.text import Tagger, Text, out_of_fold
 
-TAGGERS: dict[str, type[Tagger]] = {"tnt": Hmm, "mbt": Mbt, "maxent": MaxEnt, "brill": Brill}
+TAGGERS: dict[str, type[Tagger]] = dict(zip(SINGLE, (Hmm, Mbt, MaxEnt, Brill), strict=True))
 N_FOLDS = 9
 
 
@@ -35,9 +36,9 @@ def native_features(predictions: Sequence[Indices]) -> list[Keys]:
     return [mixed("label", one) for one in predictions]
 
 
-def source_features(evidence: Sequence[Evidence | Vectors]) -> list[Keys]:
+def source_features(testimony: Testimony) -> list[Keys]:
     """The paper's case has each tagger's tag and each lexicon's ambiguity class."""
-    return [one.column.array(key_of, np.uint64) for one in categorical(evidence) if one.role != "hint"]
+    return [one.column.array(key_of, np.uint64) for one in testimony.columns if one.role != "hint"]
 
 
 def vote_weights(predictions: Sequence[Indices], labels: Indices, n_labels: int) -> Floats:
@@ -68,6 +69,8 @@ class Combination:
     weights: Floats
     common: Indices
 
+    has_probabilities = False
+
     @property
     def n_labels(self) -> int:
         return len(self.common)
@@ -77,29 +80,23 @@ class Combination:
 
     @staticmethod
     def train(
-        method: str,
+        method: Method,
         text: Text,
         labels: Indices,
         n_labels: int,
-        evidence: Sequence[Evidence | Vectors],
-        k: int,
-        weighting: Weighting,
+        testimony: Testimony,
     ) -> "Combination":
-        taggers = [
-            kind.train(text, labels, n_labels)
-            for name, kind in TAGGERS.items()
-            if name == method or method not in TAGGERS
-        ]
+        taggers = [TAGGERS[name].train(text, labels, n_labels) for name in method.recipe.taggers]
         weights, memory = np.ones((len(taggers), n_labels), np.float32), None
-        if method == "weighted-vote":
+        if method.recipe.is_weighted:
             weights = vote_weights(held_out_predictions(text, labels, n_labels), labels, n_labels)
-        elif method == "paper":
+        elif method.recipe.has_memory:
             features = [
                 *native_features(held_out_predictions(text, labels, n_labels)),
                 text.keys,
-                *source_features(evidence),
+                *source_features(testimony),
             ]
-            memory = Ib1.train(np.stack(features), labels, n_labels, k, weighting)
+            memory = Ib1.train(np.stack(features), labels, n_labels, method.k, method.weighting)
         return Combination(
             taggers, memory, weights, np.argsort(-np.bincount(labels, minlength=n_labels), kind="stable")
         )
@@ -107,7 +104,7 @@ class Combination:
     def decide(
         self,
         text: Text,
-        evidence: Sequence[Evidence | Vectors],
+        testimony: Testimony,
         labels: Labels,
         n_best: int,
         given: Indices | None,
@@ -115,7 +112,7 @@ class Combination:
         predictions = [tagger.predict(text) for tagger in self.taggers]
         if self.memory:
             best = self.memory.classify(
-                np.stack([*native_features(predictions), text.keys, *source_features(evidence)])
+                np.stack([*native_features(predictions), text.keys, *source_features(testimony)])
             )
         else:
             best = vote(predictions, self.weights) if predictions[1:] else predictions[0]

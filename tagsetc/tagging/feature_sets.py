@@ -13,15 +13,17 @@ import numpy as np
 
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.sentences import from_words
-from tagsetc.tagging import cues
+from tagsetc.storage import UnknownComponentError, stored
+from tagsetc.tagging import standard_features
+from tagsetc.tagging.crf.features import Stream, feature_table
 from tagsetc.tagging.evidence import MEMBER, Evidence
-from tagsetc.tagging.features import Stream, feature_table
 from tagsetc.tagging.sources.lexicon import Lexicon
-from tagsetc.tagging.storage import UnknownComponentError, stored
 from tagsetc.tagging.text import Text
 
-_SETS: dict[str, Callable[[Text, Sequence[Evidence]], list[Stream]]] = {"standard-1": cues.streams_of}
-_NEWEST = "standard-1"
+_SETS: dict[str, Callable[[Text, Sequence[Evidence]], list[Stream]]] = {
+    "standard-1": standard_features.streams_of,
+    "brief-1": standard_features.brief_streams,
+}
 _PROBE = ["De", "kat", "katten", "huiskatten", "Zuid-Holland", "3,5", "ŽENA", "слово", "."]
 
 
@@ -46,8 +48,8 @@ class FeatureSet:
 FIRST_FEATURES = FeatureSet("standard-1", "f24eaca49a149abb")
 
 
-def newest_features() -> FeatureSet:
-    return FeatureSet(_NEWEST, _fingerprint(_NEWEST))
+def feature_set(name: str) -> FeatureSet:
+    return FeatureSet(name, _fingerprint(name))
 
 
 @cache

@@ -1,7 +1,10 @@
-"""Compiles numeric kernels with numba. Kernels that call each other share a file, or their cache goes stale."""
+"""Compiles numeric kernels with numba."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numba
 from numba.core import event
@@ -17,17 +20,26 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: F, **options: Any) -> F:
+@cache
+def _checksum(folder: Path) -> int:
+    return crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
+def kernel(function: F) -> F:
+    """It may call the kernels of its own folder."""
+    # numba renews its cache only when a kernel's own file changes, or its name.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(function))
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         # Neither the install nor the user's cache folder is writable, so each process compiles for itself.
-        return cast(F, numba.njit(**_OPTIONS, **options)(function))
+        return cast(F, numba.njit(**_OPTIONS)(function))
 
 
 def inner_kernel(function: F) -> F:
-    """For a kernel that allocates nothing. It need not count references to its arrays, which is slow."""
-    return kernel(function, _nrt=False, forceinline=True)
+    """One that only other kernels call. It becomes part of them, so a call costs nothing."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, **_OPTIONS}
+    return cast(F, numba.njit(**options)(function))
 
 
 class _Announcer(event.Listener):

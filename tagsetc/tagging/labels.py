@@ -1,34 +1,41 @@
 """The tags that a model can give, and what the spec says about which words can have them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from tagsetc.corpus.columns import Column, Indices, paired
+from tagsetc.corpus.columns import Column, Indices
 from tagsetc.inquiry.effects import neighbours
 from tagsetc.model.composites import Annotation, annotation_of
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, fold
 from tagsetc.model.tagset import Tagset
-from tagsetc.tagging.evidence import MEMBER, Evidence
-from tagsetc.tagging.hashing import Floats, Spellings, Table
-from tagsetc.tagging.linear import Biases
-from tagsetc.tagging.storage import stored, within
+from tagsetc.storage import Fields, stored, upgrade, within
+from tagsetc.tagging.crf.guidance import Biases
+from tagsetc.tagging.crf.hashing import Floats
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import Table
+from tagsetc.tagging.evidence import MEMBER
 from tagsetc.tagging.text import Text
 
 _BARRED = -1000.0
-_EXAMPLE = 8.0
-_CANDIDATE = 1.5
+_EXAMPLE = 9.0
 
 
-@stored("labels")
+@upgrade("labels", 1)
+def _with_all_scored(fields: Fields) -> Fields:
+    return {**fields, "n_scored": len(fields["names"])}
+
+
+@stored("labels", 2)
 @dataclass(frozen=True)
 class Labels:
     """`names` has the tags in the main notation: first the sample's, and then legal ones that it lacks.
-    Those from `n_usual` on are only for the words that the spec or a mapping gives them.
+    Those from `n_usual` on are only for the words that the spec gives them, and those from `n_scored` on for the
+    words that a source does.
 
     `rows` has amounts to add to the labels' scores. Row 0 is for any word, and the rest go by `codes` with the
     (lower-case) `words` of the spec: a closed class bars other words, and an example favours its tag.
@@ -36,6 +43,7 @@ class Labels:
 
     names: Sequence[str]
     n_usual: int
+    n_scored: int
     words: Table
     codes: Indices
     rows: Floats
@@ -54,16 +62,19 @@ class Labels:
     def _word_rows(self, text: Text) -> Indices:
         return self.words.lookup(text.types.lower.keys, self.codes, 0)[text.codes]
 
-    def biases(self, text: Text, evidence: Sequence[Evidence]) -> Biases:
-        rows = Column(range(len(self.rows)), self._word_rows(text))
-        amounts = self.rows
-        for one in (one for one in evidence if one.role == "candidates"):
-            pairs = paired(rows, one.column)
-            amounts = amounts[[row for row, _ in pairs.values]]
-            for amount, (_, value) in zip(amounts, pairs.values, strict=True):
-                amount[[self.numbers[name] for name in value.split(MEMBER) if name in self.numbers]] += _CANDIDATE
-            rows = Column(range(len(amounts)), pairs.codes)
-        return np.vstack([0 * amounts[:1], amounts]), ((np.arange(len(amounts)) + 1) * amounts.any(1))[rows.codes]
+    @cached_property
+    def numbers_of(self) -> Callable[[str], tuple[int, ...]]:
+        """The labels among the members of a value."""
+        numbers = self.numbers
+        return lru_cache(100_000)(lambda value: tuple(numbers[one] for one in value.split(MEMBER) if one in numbers))
+
+    @cached_property
+    def _bias_rows(self) -> tuple[Floats, Indices]:
+        return np.vstack([0 * self.rows[:1], self.rows]), (np.arange(len(self.rows)) + 1) * self.rows.any(1)
+
+    def biases(self, text: Text) -> Biases:
+        amounts, rows = self._bias_rows
+        return Biases(amounts, rows[self._word_rows(text)])
 
     def admitted(self, text: Text, labels: Indices, fallback: Indices) -> Indices:
         """`labels`, except where a closed class bars one: there the first of `fallback` that is not barred."""
@@ -72,19 +83,21 @@ class Labels:
 
 
 def labels_of(
-    tagset: Tagset, text: Text, tags: Column[str], *, with_unseen: bool, candidates: Sequence[str] = ()
+    tagset: Tagset, text: Text, tags: Column[str], *, with_unseen: bool, listed: Iterable[str] = ()
 ) -> Labels:
     """`tags` has only values that occur. With `with_unseen`, legal tags that the sample lacks are added: the spec's
-    examples, a mapping's `candidates`, and the tags that are one feature away from most of the sample's."""
+    examples, the tags that are one feature away from most of the sample's, and those that sources have `listed`."""
     judged = {name: tagset.judge(name) for name in tags.values}
     if with_unseen:
         seen = list(dict.fromkeys(tag for annotation in judged.values() for tag in annotation.tags))
         judged |= {tagset.spell(tag): annotation_of(tag) for tag in _nearby(tagset, seen)}
     n_usual = len(judged)
     shown = [tag for own in tagset.example_tags.values() for tag in own] if with_unseen else []
-    judged |= {tagset.spell(tag): annotation_of(tag) for tag in (*shown, *map(tagset.parse, candidates))}
+    judged |= {tagset.spell(tag): annotation_of(tag) for tag in shown}
     stems = [annotation._replace(ditto="") for annotation in judged.values() if annotation.ditto and with_unseen]
     judged |= {tagset.notation().spell(stem): stem for stem in stems if tagset.notation().spell(stem)}
+    n_scored = len(judged)
+    judged |= {name: annotation for name in dict.fromkeys(listed) if (annotation := tagset.notation().judge(name))}
     parsed = {name: annotation.simple for name, annotation in judged.items()}
     rules = tagset.of_kind(ClosedClass)
     is_closed = np.array(
@@ -104,7 +117,7 @@ def labels_of(
         row[is_closed[[word not in own for own in members]].any(0)] = _BARRED
     keys = Spellings([variant for word in words for variant in (word, word.replace("'", "’"))]).keys
     keys, firsts = np.unique(keys, return_index=True)
-    return Labels(list(parsed), n_usual, Table(keys), firsts // 2 + 1, rows)
+    return Labels(list(parsed), n_usual, n_scored, Table(keys), firsts // 2 + 1, rows)
 
 
 def _is_closed(rule: ClosedClass, annotation: Annotation) -> bool:

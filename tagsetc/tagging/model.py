@@ -1,6 +1,6 @@
 """A trained tagger and lemmatiser, and its file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, repeat
@@ -10,35 +10,54 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsetc.compiler.driver import compile_stored
-from tagsetc.corpus.columns import Column, Flags, Indices
+from tagsetc.corpus.columns import Column, Flags, Indices, joined
 from tagsetc.corpus.dittos import broken_units
 from tagsetc.corpus.sentences import from_words
 from tagsetc.diagnostics import Source
 from tagsetc.errors import InputError, TagsetcError
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, several
+from tagsetc.storage import Fields, model_output, restore, save, stored, upgrade
 from tagsetc.tagging.calibration import calibrated
 from tagsetc.tagging.combiners import Combination
-from tagsetc.tagging.hashing import Floats, Table
+from tagsetc.tagging.crf.hashing import Floats
+from tagsetc.tagging.crf.tables import Table
+from tagsetc.tagging.evidence import Testimony
 from tagsetc.tagging.labels import Labels
+from tagsetc.tagging.lemmas.choosing import LemmaChooser
 from tagsetc.tagging.lemmas.fused import FusedLemmatiser
 from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
+from tagsetc.tagging.lemmas.stacking import stacked_lemmas
+from tagsetc.tagging.sources import corpus, encoder, external, vocabulary  # noqa: F401 (a file may have these)
 from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import split_spec
 from tagsetc.tagging.stacker import Stacker
-from tagsetc.tagging.storage import model_output, restore, save, stored
 from tagsetc.tagging.text import Text
-
-# Vectors take much memory, so a model with an encoder tags this many tokens at a time.
-_ENCODED_AT_ONCE = 5000
 
 
 class Decisions(NamedTuple):
-    """For each token its best labels, filled up with -1, and their probabilities if the method has any."""
+    """For each token its best labels, filled up with -1, and their probabilities if the method has any.
+    `proposals` has the lemmas that sources give."""
 
     labels: Indices
-    chances: Floats | None
+    probabilities: Floats | None
+    proposals: Mapping[str, Column[str]] = {}
+
+    def take(self, rows: Indices | slice) -> "Decisions":
+        probabilities = None if self.probabilities is None else self.probabilities[rows]
+        return Decisions(
+            self.labels[rows], probabilities, {name: own.take(rows) for name, own in self.proposals.items()}
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["Decisions"]) -> "Decisions":
+        probabilities = [part.probabilities for part in parts if part.probabilities is not None]
+        return Decisions(
+            np.concatenate([part.labels for part in parts]),
+            np.concatenate(probabilities) if probabilities else None,
+            {name: joined([part.proposals[name] for part in parts]) for name in parts[0].proposals},
+        )
 
 
 class Tagged(NamedTuple):
@@ -50,7 +69,12 @@ class Tagged(NamedTuple):
     confidence: float | None
 
 
-@stored("model")
+@upgrade("model", 1)
+def _without_chooser(fields: Fields) -> Fields:
+    return {**fields, "chooser": None}
+
+
+@stored("model", 2)
 @dataclass(frozen=True)
 class Model:
     """`spec` has the name and the text of the spec and of each that it extends. `notation` is the sample's,
@@ -67,10 +91,11 @@ class Model:
     panel: Panel
     decider: Stacker | Combination
     lemmatiser: Lemmatiser | FusedLemmatiser | None
+    chooser: LemmaChooser | None
 
     def is_sound(self) -> bool:
         n_labels = len(self.labels.names)
-        return self.decider.n_labels == n_labels and (self.lemmatiser is None or self.lemmatiser.n_labels == n_labels)
+        return all(part.n_labels == n_labels for part in (self.decider, self.lemmatiser, self.chooser) if part)
 
     @cached_property
     def tagset(self) -> Tagset:
@@ -106,16 +131,18 @@ class Model:
         """A token whose label is `given`, and not -1, keeps it."""
         if not len(text):
             return Decisions(np.zeros((0, n_best), np.int64), np.zeros((0, n_best), np.float32))
-        if self.panel.has_encoder and len(chunks := text.chunks(_ENCODED_AT_ONCE)) > 1:
-            parts = [self._decide(text.take(rows), n_best, None if given is None else given[rows]) for rows in chunks]
-            return Decisions(*map(np.concatenate, zip(*parts, strict=True)))
-        return self._decide(text, n_best, given)
+        parts = [
+            self._decide_by(part, testimony, n_best, None if given is None else given[rows]).take(own)
+            for rows, own, part, testimony in self.panel.windows(text)
+        ]
+        return Decisions.joined(parts)
 
-    def _decide(self, text: Text, n_best: int, given: Indices | None) -> Decisions:
-        labels, chances = self.decider.decide(text, self.panel.evidence(text), self.labels, n_best, given)
+    def _decide_by(self, text: Text, testimony: Testimony, n_best: int, given: Indices | None) -> Decisions:
+        labels, marginals = self.decider.decide(text, testimony, self.labels, n_best, given)
         if self.tagset.notation().form.ditto:
             labels = self._without_broken_units(text, labels, given)
-        return Decisions(labels, None if chances is None else calibrated(chances, self.n_tokens))
+        proposals = {name: testimony.lemmas[name] for name in (self.chooser.sources if self.chooser else ())}
+        return Decisions(labels, None if marginals is None else calibrated(marginals, self.n_tokens), proposals)
 
     def _without_broken_units(self, text: Text, labels: Indices, given: Indices | None) -> Indices:
         """A word whose unit is not whole gets its tag without the ditto number."""
@@ -127,20 +154,26 @@ class Model:
         labels[rows, 0] = stems[best[rows]]
         return labels
 
-    def lemmas(self, text: Text, labels: Indices) -> Column[str] | None:
-        return self.lemmatiser.lemmatise(text, labels) if self.lemmatiser and len(text) else None
+    def lemmas(self, text: Text, decisions: Decisions) -> Column[str] | None:
+        if not self.lemmatiser or not len(text):
+            return None
+        return stacked_lemmas(self.lemmatiser, self.chooser, text, decisions.labels[:, 0], decisions.proposals)
 
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[Tagged]]:
-        """Tag sentences, each given as its words. The tags are in the notation of the sample."""
-        sentences = list(sentences)
+        """Tag sentences, each given as a list of its words. The tags are in the notation of the sample."""
+        sentences = [sentences] if isinstance(sentences, str) else list(sentences)
+        for sentence in sentences:
+            if isinstance(sentence, str):
+                example = 'tag([["De", "kat"]])'
+                raise TagsetcError(f"a sentence is a list of words, as in {example}, and {sentence[:40]!r} is a string")
         text = Text.of(from_words(sentences))
-        best, chances = self.decide(text)
-        tags, lemmas = Column(self.spellings(self.notation), best[:, 0]), self.lemmas(text, best[:, 0])
+        decisions = self.decide(text)
+        tags, lemmas = Column(self.spellings(self.notation), decisions.labels[:, 0]), self.lemmas(text, decisions)
         columns = (
             text.words.tolist(),
             tags.tolist(),
             lemmas.tolist() if lemmas else repeat(""),
-            repeat(None) if chances is None else chances[:, 0].tolist(),
+            repeat(None) if decisions.probabilities is None else decisions.probabilities[:, 0].tolist(),
         )
         tokens = map(partial(tuple.__new__, Tagged), zip(*columns, strict=False))
         return [list(islice(tokens, len(sentence))) for sentence in sentences]
@@ -159,13 +192,14 @@ def load_model(
     `encoders` says where the model's encoders are, if not where they were in training.
     """
     model = path if isinstance(path, Model) else restore(path, Model)
+    commands, encoders = several(commands), several(encoders)
     if model is path and not (commands or encoders):
         return model
     return replace(model, panel=model.panel.connected([split_spec(line)[0] for line in commands], encoders, timeout))
 
 
 def require_probabilities(model: Model, purpose: str) -> None:
-    if not isinstance(model.decider, Stacker):
+    if not model.decider.has_probabilities:
         raise TagsetcError(
             f"{purpose} needs probabilities, which the method '{model.method}' lacks; train with the default method"
         )

@@ -1,7 +1,7 @@
 """Picks the sentences that are most worth correcting next."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +15,10 @@ from tagsetc.corpus.writing.outputs import Destination, corpus_writer
 from tagsetc.corpus.writing.retagging import Written
 from tagsetc.errors import InputError
 from tagsetc.output import Output, identities
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, Paths, several
 from tagsetc.tagging.applying import Remarks, notes_on
-from tagsetc.tagging.hashing import Floats
-from tagsetc.tagging.model import Decisions, Model, load_model, require_probabilities
+from tagsetc.tagging.crf.hashing import Floats
+from tagsetc.tagging.model import Model, load_model, require_probabilities
 from tagsetc.tagging.text import Text
 from tagsetc.tagging.untokenised import read_text
 
@@ -64,13 +64,13 @@ def most_informative(text: Text, doubts: Floats, n_tokens: int, is_open: np.ndar
 
 
 def select(
-    model: PathLike | Model, paths: Iterable[PathLike], output: PathLike, options: ReadOptions | None = None, *,
+    model: PathLike | Model, paths: Paths, output: PathLike, options: ReadOptions | None = None, *,
     n_tokens: int = 1000, to: str = "", commands: Sequence[str] = (), encoders: Sequence[str] = (), timeout: float = 0,
     force: bool = False,
 ) -> Selection:  # fmt: skip
     """Write about `n_tokens` of the pool, tagged and ready to be corrected. The sample's own sentences are passed
     over. A file that is there may hold corrections, so replacing it takes `force`."""
-    paths = list(paths)
+    paths = several(paths)
     inputs = find_files(paths).identities | identities([] if isinstance(model, Model) else [model])
     sheet, format_ = Output(output, inputs, force), Destination.of(Files(), output, to).format_or(FOR_SHEETS)
     model = load_model(model, commands=commands, encoders=encoders, timeout=timeout)
@@ -79,25 +79,25 @@ def select(
     if not len(pool):
         raise InputError("there are no sentences to select from")
     text, remarks = Text.of(pool), Remarks(alternatives=2, confidence=True, unknown=True)
-    labels, chances = model.decide(text, remarks.alternatives + 1)
-    assert chances is not None
+    decisions = model.decide(text, remarks.alternatives + 1)
+    assert decisions.probabilities is not None
     is_open = np.zeros(pool.n_sentences, bool)
     is_open[np.unique(text.sentence_keys, return_index=True)[1]] = True
     is_open &= model.sentences.find(text.sentence_keys) < 0
     if not is_open.any():
         raise InputError("the model was trained on every one of these sentences; select from other text")
-    rows = pool.rows_of(most_informative(text, 1 - chances[:, 0], n_tokens, is_open))
-    chosen, part = pool.take(rows), text.take(rows)
-    notes = notes_on(model, part, Decisions(labels[rows], chances[rows]), remarks, model.notation)
+    rows = pool.rows_of(most_informative(text, 1 - decisions.probabilities[:, 0], n_tokens, is_open))
+    chosen, part, decisions = pool.take(rows), text.take(rows), decisions.take(rows)
+    notes = notes_on(model, part, decisions, remarks, model.notation)
     notes = {
         name: column for name, column in notes.items() if name == "Confidence" or not name.startswith("Confidence")
     }
     notes |= chosen.extras | {
         "Source": intern(str(chosen.place(row, 0)) * first for row, first in enumerate(chosen.is_first.tolist()))
     }
-    tags = Column(model.spellings(model.notation), labels[rows, 0])
+    tags = Column(model.spellings(model.notation), decisions.labels[:, 0])
     is_spanning = model.tagset.notation(model.notation).spans_fields
-    tokens = Tokens(chosen.bounds, chosen.words, tags, is_spanning, model.lemmas(part, labels[rows, 0]), notes)
+    tokens = Tokens(chosen.bounds, chosen.words, tags, is_spanning, model.lemmas(part, decisions), notes)
     with corpus_writer(sheet) as write:
         write(Written.of(tokens, format_))
     return Selection(chosen.n_sentences, len(chosen), len(pool))

@@ -10,7 +10,11 @@ from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.tagging.hashing import Keys, Spellings, mixed
+from tagsetc.tagging.crf.hashing import Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+
+# Words further away than this have no say in a tag.
+_OVERLAP = 50
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,22 @@ class Text:
             bounds,
             {name: column.take(rows) for name, column in self.extras.items()},
         )
+
+    def compacted(self) -> "Text":
+        """With only the types that occur."""
+        words = self.words.compacted()
+        return Text(Spellings(words.values), words.codes, self.bounds, self.extras)
+
+    def windows(self, size: int) -> Iterator[tuple[Indices, slice]]:
+        """The rows of each run of about `size` tokens, and which of those it is for. A run ends with a sentence unless
+        that is very long. Then it has some of the tokens around it too."""
+        cuts = np.arange(0, len(self), size)
+        ends = self.bounds[np.searchsorted(self.bounds, cuts)]
+        cuts = np.unique([*np.where(ends - cuts < size // 2, ends, cuts), len(self)])
+        is_within = ~np.isin(cuts, self.bounds)
+        firsts, lasts = np.maximum(cuts - _OVERLAP * is_within, 0), np.minimum(cuts + _OVERLAP * is_within, len(self))
+        for first, start, end, last in zip(firsts, cuts, cuts[1:], lasts[1:], strict=False):
+            yield np.arange(first, last), slice(start - first, end - first)
 
     def chunks(self, size: int) -> list[Indices]:
         """The rows, in runs of whole sentences with about `size` tokens."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,8 +19,9 @@ from tagsetc.corpus.reading.scanning import Job, scan, values_of
 from tagsetc.corpus.sentences import Sentences, concatenated, from_batch
 from tagsetc.corpus.tokens import SURFACE, surface_of
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
-from tagsetc.tagging.hashing import Spellings, Table
+from tagsetc.paths import Paths
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import Table
 
 _ATTACHED = re.compile(r"\w\w[.,;:!?)]+$")
 _JUDGED_WORDS = 5000
@@ -111,12 +112,18 @@ def _words(chunk: str, short: set[str], pattern: re.Pattern[str]) -> list[str]:
 
 
 def read_text(
-    paths: Iterable[PathLike], tagset: Tagset, known: Table, columns: Sequence[str] = (),
+    paths: Paths, tagset: Tagset, known: Table, columns: Sequence[str] = (),
     options: ReadOptions | None = None, *, with_surface: bool = False,
 ) -> Sentences:  # fmt: skip
     """The words of some files in any format, tokenised where they need it. `with_surface` adds to the `extras` how
     they were written."""
+    return concatenated(list(text_parts(paths, tagset, known, columns, options, with_surface=with_surface)))
 
+
+def text_parts(
+    paths: Paths, tagset: Tagset, known: Table, columns: Sequence[str] = (), options: ReadOptions | None = None, *,
+    with_surface: bool = False,
+) -> Iterator[Sentences]:  # fmt: skip
     def plan(file: CorpusFile, roles: Roles) -> tuple[Roles, bool]:
         return Roles(roles.word), needs_tokenising(file)
 
@@ -132,6 +139,5 @@ def read_text(
         )
 
     files = find_files(paths)
-    parts = list(values_of(scan(files, Job(options or ReadOptions(), tagset, plan, work, needs_tags=False), "Reading")))
+    yield from values_of(scan(files, Job(options or ReadOptions(), tagset, plan, work, needs_tags=False), "Reading"))
     files.announce()
-    return concatenated(parts)

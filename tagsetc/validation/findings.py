@@ -77,12 +77,14 @@ class Tally:
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing that is wrong with `count` tokens, lines or files, the first of which are at `locations`."""
+    """One thing that is wrong with `count` tokens, lines or files, the first of which are at `locations`.
+    A suspect is one token, with a `doubt` from 0 to 1."""
 
     tagset: Tagset = field(repr=False)
     finding: Finding
     count: int
     locations: Sequence[Place]
+    doubt: float | None = None
 
     @property
     def code(self) -> str:
@@ -147,6 +149,7 @@ class Problem:
                     "sentence": at.sentence,
                     "token": at.token,
                     "context": at.context,
+                    **({} if self.doubt is None else {"doubt": float(f"{self.doubt:.6g}")}),
                 }
                 for at in self.locations
             ],

@@ -47,7 +47,7 @@ def _first_problems(problems: Sequence[Problem]) -> tuple[list[Problem], list[Pr
     for problem in problems:
         if (own := problem.lacking) and lacking.issuperset(own):
             repeats.append(problem)
-        elif len(shown) < SHOWN_PROBLEMS:
+        elif len(shown) < SHOWN_PROBLEMS or problem.doubt is not None:
             shown.append(problem)
             lacking.update(own)
     return shown, repeats
@@ -108,14 +108,15 @@ def repairs_sentence(report: Report) -> str:
 
 
 def _advice(problem: Problem) -> str:
-    if not problem.suggestions or problem.code == "wrong-spec":
+    if not problem.suggestions or problem.code in ("wrong-spec", "suspect"):
         return ""
     return f"{'sure repair' if problem.diagnosis.repair else 'nearest'}: {listing(problem.suggestions, 'or')}"
 
 
 def _problem_lines(problem: Problem) -> Iterator[str]:
     first, *others = problem.message.split("\n") if problem.stops_the_work else [problem.message]
-    yield f"{problem.severity} [{problem.code}] ({problem.count:,}×): {first}"
+    amount = f"{problem.count:,}×" if problem.doubt is None else f"doubt {problem.doubt:.2f}"
+    yield f"{problem.severity} [{problem.code}] ({amount}): {first}"
     yield from others
     if advice := _advice(problem):
         yield f"  {advice}"

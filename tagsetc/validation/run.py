@@ -16,7 +16,8 @@ from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.scanning import Job, Result, scan
 from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM, PathLike
+from tagsetc.paths import STANDARD_STREAM, PathLike, Paths
+from tagsetc.tagging.sources.requests import Sources
 from tagsetc.validation.checks import Checks, check_batch, plan_checks
 from tagsetc.validation.findings import Finding, Problem, Report, Tally
 from tagsetc.validation.repairs import Repair, Rewriter
@@ -31,11 +32,13 @@ _RANKS = {
 
 def validate(
     spec: PathLike | Tagset,
-    paths: Iterable[PathLike],
+    paths: Paths,
     options: ReadOptions | None = None,
     *,
     against: PathLike | Tagset | None = None,
     suspects: bool = False,
+    all_suspects: bool = False,
+    sources: Sources | None = None,
     fix: bool = False,
     write: bool = False,
     most_places: int = 10,
@@ -44,11 +47,15 @@ def validate(
     """Check every token of some files and folders, in any format.
 
     `against` is a second spec, or a mapping to one, whose tags the files also have and must agree with.
-    `suspects` adds warnings about legal tags that are probably wrong, and keeps the corpus in memory for that.
+    `suspects` adds warnings about the hundred legal tags that are most probably wrong. `all_suspects` has all with a
+    likelier tag, and at least a twentieth. Both keep the corpus in memory, and train taggers, which `sources` help.
     With `fix`, the report has the `repairs` of order, spacing, letter case and notation, and the problems that remain
     after them. `write` makes them.
     """
     tagset, options, files = load(spec), options or ReadOptions(), find_files(paths)
+    suspects, sources = suspects or all_suspects, sources or Sources()
+    if sources and not suspects:
+        raise TagsetcError(f"--from-{sources.kinds[0].name} goes with --suspects")
     if suspects and STANDARD_STREAM in files.sizes:
         raise TagsetcError("--suspects reads the corpus twice, so it needs files and not standard input")
     further = None
@@ -60,8 +67,8 @@ def validate(
     outcomes = list(_checked(files, options, Checks(tagset, most_places, further, fix, write), total, executor))
     order = sorted(total.counts, key=lambda finding: (_RANKS.get(finding.code, 3), -total.counts[finding]))
     problems = [Problem(tagset, finding, total.counts[finding], total.places[finding]) for finding in order]
-    if suspects:
-        problems += _suspects(tagset, [one.file for one in outcomes if not one.error], options, most_places)
+    if suspects and (readable := [one.file for one in outcomes if not one.error]):
+        problems += _suspects(tagset, readable, options, sources, everything=all_suspects)
     repairs = [one for one in outcomes if one.n_repaired]
     readings = Counter(files.readings.values())
     return Report(
@@ -70,7 +77,7 @@ def validate(
 
 
 def fix(
-    spec: PathLike | Tagset, paths: Iterable[PathLike], options: ReadOptions | None = None, *, write: bool = False
+    spec: PathLike | Tagset, paths: Paths, options: ReadOptions | None = None, *, write: bool = False
 ) -> Iterator[Repair]:
     """For each file, the repairs of order, spacing, letter case and notation. With `write` they are made."""
     return _checked(find_files(paths), options or ReadOptions(), Checks(load(spec), 0, None, True, write), Tally(0))
@@ -124,10 +131,12 @@ def _absorbed(file: str, results: Iterable[Result[Tally]], rewriter: Rewriter, t
     return Repair(file, rewriter.n_repaired, n_left, rewriter.finish(), encoding=rewriter.encoding)
 
 
-def _suspects(tagset: Tagset, files: list[str], options: ReadOptions, most_places: int) -> list[Problem]:
+def _suspects(
+    tagset: Tagset, files: list[str], options: ReadOptions, sources: Sources, *, everything: bool
+) -> list[Problem]:
     from tagsetc.corpus.sentences import read_sentences
-    from tagsetc.validation.suspects import suspects
+    from tagsetc.suspects.finding import find_suspects
 
     with progress.listening(lambda _: None):
-        text = read_sentences(files, tagset, options, skip_malformed=True)
-    return [Problem(tagset, finding, len(places), places[:most_places]) for finding, places in suspects(text)]
+        text = read_sentences(files, tagset, options, sources.column_names, skip_malformed=True)
+    return find_suspects(tagset, text, sources, everything=everything)

@@ -15,7 +15,7 @@ from measuring import header, row
 import tagsetc
 
 ENCODER = replace(SIX, encoders=["FacebookAI/xlm-roberta-base"])
-FROG = "frog --skip=tmnpca -n | cut -f2,5@lassy"
+FROG = "frog --skip=tmnpca -n | cut -f2,3,5@lassy"
 _TO_UD = {
     "lassy": "ud-nl", "cgn": "ud-nl", "wotan": "ud-nl", "mte-sl": "ud", "pdt": "ud", "nkjp": "ud",
     "nkjp-morfeusz": "ud", "stts": "ud", "penn": "ud", "penn-ewt": "ud",
@@ -62,6 +62,40 @@ def dutch():
             ("default, six resources", SAMPLES, {"sources": SIX}),
         ]
     )
+
+
+def sources():
+    """The Slovene lexicon has every word of the sample and the test text, with each tag that it has there."""
+    header("Corpus", "Source", "Tags", "Lemmas", "Training, s")
+    polish, slovene = DATA / "polish", DATA / "slovene"
+    small = written("small.conllu", first(rows(slovene / "sample-5k.conllu"), 2000))
+    entries = {(one[1], one[4], one[2]) for path in (small, slovene / "test.conllu") for one in _flat(rows(path))}
+    lexicon = written("lexicon.tsv", [sorted(entries)])
+    for name, spec, folder, sample, source, given in (
+        (
+            "Polish, 2,858",
+            "nkjp-morfeusz",
+            polish,
+            polish / "sample.conllu",
+            "Morfeusz",
+            {"lexicons": polish / "morfeusz.tsv"},
+        ),
+        ("Slovene, 2,000", "mte-sl", slovene, small, "a complete lexicon", {"lexicons": lexicon}),
+        (
+            "Slovene, 5,000",
+            "mte-sl",
+            slovene,
+            slovene / "sample-5k.conllu",
+            "novels",
+            {"texts": slovene / "novels.txt.gz"},
+        ),
+    ):
+        for title, own in (("none", {}), (source, given)):
+            start, model = time.perf_counter(), tagsetc.train(spec, sample, tagsetc.Sources(**own), skip_illegal=True)
+            seconds = time.perf_counter() - start
+            tagsetc.tag(model, folder / "test.conllu", "out.conllu", force=True)
+            result = tagsetc.evaluate(folder / "test.conllu", "out.conllu", model=model)
+            row(name, title, result.accuracy, result.lemmas["all"].percentage, seconds)
 
 
 def encoder():

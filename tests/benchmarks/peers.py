@@ -12,7 +12,6 @@ from rustling.perceptron_pos_tagger import AveragedPerceptron
 
 import tagsetc
 from tagsetc.corpus.sentences import from_words
-from tagsetc.tagging.evidence import categorical
 from tagsetc.tagging.text import Text
 
 
@@ -58,7 +57,7 @@ class Crfsuite:
         trainer.train("crfsuite.model")
 
     def _described(self, sentences):
-        evidence = categorical(self.panel.evidence(Text.of(from_words(sentences)))) if self.panel else []
+        evidence = self.panel.testimony(Text.of(from_words(sentences))).columns if self.panel else []
         columns, start = [(one.column.tolist(), (-1, 0, 1) if one.role == "tag" else (0,)) for one in evidence], 0
         for sentence in sentences:
             described = list(_features(sentence))
@@ -76,6 +75,16 @@ class Crfsuite:
         tagger = pycrfsuite.Tagger()
         tagger.open("crfsuite.model")
         return [tag for features in self._described(sentences) for tag in tagger.tag(features)]
+
+    def probabilities(self, sentences):
+        """For each token that of its own tag, and that of the likeliest other one."""
+        tagger = pycrfsuite.Tagger()
+        tagger.open("crfsuite.model")
+        for sentence, features in zip(sentences, self._described(words(sentences)), strict=True):
+            tagger.set(features)
+            for at, (_, tag) in enumerate(sentence):
+                marginals = {label: tagger.marginal(label, at) for label in tagger.labels()}
+                yield marginals.pop(tag, 0), max(marginals.values())
 
 
 def regression(examples, names):

@@ -13,6 +13,7 @@ import accuracy
 import corpus_speed
 import drafting
 import spec_speed
+import suspects
 import tagging_speed
 
 import tagsetc
@@ -27,6 +28,8 @@ SECTIONS = {
     "mappings": accuracy.mappings,
     "treebanks": drafting.treebanks,
     "dutch": accuracy.dutch,
+    "suspects": suspects.tagsetcs,
+    "sources": accuracy.sources,
     "selection": accuracy.selection,
 }
 # These take long, or download a model, so they run only when they are named.
@@ -36,6 +39,8 @@ ON_REQUEST = {
     "languages": accuracy.languages,
     "composites": accuracy.composites,
     "encoder": accuracy.encoder,
+    "suspects-encoder": suspects.with_encoder,
+    "suspects-crfsuite": suspects.crfsuite,
 }
 
 if __name__ == "__main__":

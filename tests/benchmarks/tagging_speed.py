@@ -59,7 +59,7 @@ def tagging():
 
 
 def _instances(model, text, predictions):
-    native, evidence = combiners.native_features(predictions), model.panel.evidence(text)
+    native, evidence = combiners.native_features(predictions), model.panel.testimony(text)
     return np.stack([*native, text.keys, *combiners.source_features(evidence)])
 
 

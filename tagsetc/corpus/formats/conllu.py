@@ -272,7 +272,7 @@ class _Surface:
         return overlaid(numbers, np.array([word.row for word in self.fused]), intern(lines))
 
     def _texts(self) -> list[bytes]:
-        words = [_cell(word).encode() for word in self.tokens.words.values]
+        words = [(word if word.isalnum() else _cell(word)).encode() for word in self.tokens.words.values]
         codes, gaps = self.tokens.words.codes + 3, np.where(self.is_glued, 0, 1)
         for row, size, form in self.fused:
             codes[row : row + size] = gaps[row : row + size - 1] = 0

@@ -12,6 +12,8 @@ from tagsetc.corpus.parsing.running_text import RunningBatch, token_spans
 from tagsetc.corpus.parsing.streams import Piece, pieces
 
 FIELDS = Fields(("word",), "word")
+# Plain text has several times more tokens in a block than other formats, and memory goes by tokens.
+_BLOCK = 1 << 20
 
 
 @dataclass(kw_only=True)
@@ -48,4 +50,5 @@ class Text(Format):
         return False
 
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
-        return (Part(partial(_parse, piece), piece.size) for piece in pieces(head.file, blocks, _cut))
+        smaller = (block[at : at + _BLOCK] for block in blocks for at in range(0, len(block), _BLOCK))
+        return (Part(partial(_parse, piece), piece.size) for piece in pieces(head.file, smaller, _cut))

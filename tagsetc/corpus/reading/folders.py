@@ -3,14 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tagsetc import progress
 from tagsetc.output import Identity, identity
-from tagsetc.paths import STANDARD_STREAM, PathLike
+from tagsetc.paths import STANDARD_STREAM, Paths, several
 from tagsetc.wording import counted
 
 _ABOUT_A_CORPUS = re.compile(r"(readme|licen[cs]e|copying|changelog|changes|authors)(\.txt|\.md|\.rst)?", re.IGNORECASE)
@@ -121,9 +120,9 @@ def _reason_to_pass(entry: os.DirEntry[str], root: str) -> str:
     return "" if entry.is_file() or entry.is_dir() or entry.is_symlink() else "not a plain file"
 
 
-def find_files(paths: Iterable[PathLike]) -> Files:
+def find_files(paths: Paths) -> Files:
     """Each file once, whatever links lead to it."""
     files = Files()
-    for path in paths:
+    for path in several(paths):
         files.add(os.fspath(path))
     return files

@@ -188,10 +188,10 @@ def _file_steps(name: str, job: Job[P, R], *, is_in_folder: bool, is_remote: boo
         for part in file.parts():
             parts.append(Part(part.again, part.size) if is_remote and part.again else part)
             if len(parts) == n_parts or not part.again:
-                yield _parts_step(name, reading, parts, job, plan)
+                yield _parts_step(name, reading, parts, job, plan, is_remote=is_remote)
                 parts = []
         if parts:
-            yield _parts_step(name, reading, parts, job, plan)
+            yield _parts_step(name, reading, parts, job, plan, is_remote=is_remote)
     except ReadError as error:
         yield _Step([Result(name, reading, error)], 0)
 
@@ -226,10 +226,13 @@ def _without_tags(file: CorpusFile) -> str:
     return "this file has words and no tags; if it has tags, name their field with --column"
 
 
-def _parts_step(file: str, reading: Reading, parts: Sequence[Part], job: Job[P, R], plan: P) -> _Step[R]:
+def _parts_step(
+    file: str, reading: Reading, parts: Sequence[Part], job: Job[P, R], plan: P, *, is_remote: bool
+) -> _Step[R]:
     run = partial(_parts_results, file, reading, parts, job.work, plan)
-    is_parsed = isinstance(parts[0].batch, Batch)
-    return _Step(run() if is_parsed else run, sum(part.size for part in parts), is_numeric=not job.is_serial)
+    # A batch that is parsed already costs more to send than to work on.
+    is_done_here = is_remote and isinstance(parts[0].batch, Batch)
+    return _Step(run() if is_done_here else run, sum(part.size for part in parts), is_numeric=not job.is_serial)
 
 
 def _parts_results(

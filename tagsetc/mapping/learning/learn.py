@@ -1,7 +1,7 @@
 """Learns a mapping from a text with two layers of tags (Van Eynde, Zavrel and Daelemans 2000, section 5.2.2)."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ from tagsetc.mapping.learning.sample import Evidence, Token, read_sample
 from tagsetc.model.composites import Parts
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, Paths
 from tagsetc.syntax.formatter import format_source
 from tagsetc.syntax.lines import make_source
 from tagsetc.wording import counted, listing, printable, table_lines
@@ -138,8 +138,8 @@ class LearnedMapping:
 def learn_mapping(
     source: PathLike | Tagset,
     target: PathLike | Tagset,
-    paths: Sequence[PathLike],
-    target_paths: Sequence[PathLike] = (),
+    paths: Paths,
+    target_paths: Paths = (),
     options: ReadOptions | None = None,
     target_column: str = "",
 ) -> LearnedMapping:

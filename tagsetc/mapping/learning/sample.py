@@ -1,7 +1,7 @@
 """Reads the tokens that a mapping is learned from."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import Paths
 
 
 class Token(NamedTuple):
@@ -77,8 +77,8 @@ class Evidence:
 def read_sample(
     source: Tagset,
     target: Tagset,
-    paths: Sequence[PathLike],
-    target_paths: Sequence[PathLike],
+    paths: Paths,
+    target_paths: Paths,
     options: ReadOptions,
     target_column: str,
 ) -> Sample:

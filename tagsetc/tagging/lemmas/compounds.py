@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.hashing import BASE, Counts, Floats, Keys, Spellings, Table, mixed
+from tagsetc.storage import stored
+from tagsetc.tagging.crf.hashing import BASE, Floats, Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import Counts, Table
 from tagsetc.tagging.lemmas.ranking import fitted_weights, rate, winners
-from tagsetc.tagging.storage import stored
 
 _FEWEST = 5
 _MOST_LINKS = 4

@@ -11,9 +11,10 @@ from tagsetc.corpus.columns import Column, Indices, intern, joined, overlaid, pa
 from tagsetc.corpus.sentences import Sentences, composed, concatenated, from_words
 from tagsetc.model.composites import lemma_marks, lemmas_of_parts
 from tagsetc.model.tagset import Tagset
+from tagsetc.storage import stored, within
 from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
+from tagsetc.tagging.lemmas.references import References
 from tagsetc.tagging.lemmas.segmenting import Fused, PieceModel, aligned, best_pieces, decomposed
-from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.text import Text
 
 _REMEMBERED_PIECES = 50_000
@@ -127,7 +128,7 @@ def _as_sentences(pieces: Sequence[Sequence[str]]) -> Sentences:
 
 
 def train_lemmatiser(
-    tagset: Tagset, sample: Sentences, text: Text, names: Sequence[str], lexicons: Sequence[Sentences]
+    tagset: Tagset, sample: Sentences, names: Sequence[str], references: References
 ) -> Lemmatiser | FusedLemmatiser:
     """`names` are the model's labels. Lemmas are given part by part if the sample does that."""
     notation, judged = tagset.notation(), list(map(tagset.judge, names))
@@ -143,7 +144,7 @@ def train_lemmatiser(
     }
     if sum(map(all, split.values())) * 2 <= len(split):
         classes = [(notation.heads(annotation), name) for annotation, name in zip(judged, names, strict=True)]
-        return Lemmatiser.train(text, labels, sample.lemmas, classes, lexicons)
+        return Lemmatiser.train(Text.of(sample), labels, sample.lemmas, classes, references)
     tags = intern(tag for annotation in judged for tag in annotation.alternatives[0])
     starts = np.cumsum([0, *(len(annotation.alternatives[0]) for annotation in judged)])
     parts = [tuple(own.tolist()) for own in np.split(tags.codes, starts[1:-1])]
@@ -167,7 +168,7 @@ def train_lemmatiser(
             ]
         ),
         [(tagset.part_of_speech(tag), tagset.spell(tag)) for tag in tags.values],
-        lexicons,
+        references,
     )
     words = Counter[tuple[str, int, str]]()
     for (word, label, lemma), count in counts.items():

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices, intern, paired
-from tagsetc.tagging.hashing import Counts, Keys, Spellings, Table, mixed
+from tagsetc.storage import stored
+from tagsetc.tagging.crf.hashing import Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import NO_COUNTS, Counts, Table
 from tagsetc.tagging.lemmas.ranking import rate
-from tagsetc.tagging.storage import stored
 from tagsetc.tagging.text import Text
 
 _FEWEST = 3
@@ -64,9 +66,7 @@ class Particles:
 
         if not len(kinds := typical(particles, 0.05)):
             return None
-        model = Particles(
-            mark, kinds, typical(hosts[hosts < particles], 0.02), Counts.of(np.zeros(0, np.uint64), hosts[:0])
-        )
+        model = Particles(mark, kinds, typical(hosts[hosts < particles], 0.02), NO_COUNTS)
         found_hosts, found, keys = model._candidates(text, labels, lemmas, real)
         return replace(
             model,

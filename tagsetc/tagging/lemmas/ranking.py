@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Flags, Indices
-from tagsetc.tagging.hashing import Counts, Floats, Keys
+from tagsetc.tagging.crf.hashing import Floats, Keys
+from tagsetc.tagging.crf.tables import Counts
 
 _N_STEPS = 12
 

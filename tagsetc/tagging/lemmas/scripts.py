@@ -1,15 +1,17 @@
 """Edit scripts: how the end of a word changes in its lemma, remembered by tag and by the word's last letters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from rapidfuzz.distance import Prefix
 
 from tagsetc.corpus.columns import Indices, distinct_numbers, intern
-from tagsetc.tagging.hashing import BASE, Counts, Floats, Keys, Spellings, mixed
-from tagsetc.tagging.storage import stored, within
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.hashing import BASE, Floats, Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import NO_COUNTS, Counts
 
 _LONGEST_SUFFIX = 7
 _NEGLIGIBLE = 0.002
@@ -21,13 +23,17 @@ def script_of(word: str, lemma: str) -> tuple[str, str]:
     return word[shared:], lemma[shared:]
 
 
+def is_infixed(word: str, lemma: str, infix: str) -> bool:
+    return len(script_of(word.replace(infix, "", 1), lemma)[0]) + len(infix) < len(script_of(word, lemma)[0])
+
+
 @stored("scripts")
 @dataclass(frozen=True)
 class Scripts:
     """Script `s` replaces the ending `cuts[s]` with `adds[s]`; script 0 changes nothing.
 
     `by_tag` counts the scripts of the sample by tag and suffix. `by_word` has those of the lexicons by whole word,
-    and `by_suffix` by suffix.
+    also with its tag and its part of speech where those are known, and `by_suffix` by suffix.
     """
 
     cuts: Sequence[str]
@@ -42,36 +48,38 @@ class Scripts:
 
     @staticmethod
     def of_lexicon(words: Spellings, lemmas: Sequence[str]) -> "Scripts":
-        scripts = intern([("", ""), *map(script_of, words.words, lemmas)])
-        codes, nothing = scripts.codes[1:], Counts.of(np.zeros(0, np.uint64), np.zeros(0, np.int64))
+        scripts, codes = Scripts([""], [""], NO_COUNTS, NO_COUNTS, NO_COUNTS)._extended(words, lemmas)
         by_suffix = Counts.of(_lexicon_keys(words), codes[:, None])
-        return Scripts(
-            [cut for cut, _ in scripts.values],
-            [add for _, add in scripts.values],
-            nothing,
-            Counts.of(words.keys, codes),
-            by_suffix,
+        return replace(scripts, by_word=Counts.of(words.keys, codes), by_suffix=by_suffix)
+
+    def with_labelled(self, words: Spellings, lemmas: Sequence[str], contexts: Keys) -> "Scripts":
+        """With entries of a lexicon whose tags are known."""
+        (scripts, codes), before = self._extended(words, lemmas), self.by_word
+        keys = np.append(
+            before.table.keys.repeat(np.diff(before.starts)), mixed(contexts, np.c_[words.keys, words.keys])
         )
+        amounts = np.append(before.counts.astype(np.int64), np.ones(contexts.size, np.int64))
+        return replace(scripts, by_word=Counts.of(keys, np.append(before.classes, codes.repeat(2)), amounts))
 
     def with_sample(self, words: Spellings, lemmas: Sequence[str], contexts: Keys) -> "Scripts":
         """`contexts` has a row for each word: a key for its part of speech, and one for its tag."""
+        scripts, codes = self._extended(words, lemmas)
+        return replace(scripts, by_tag=Counts.of(_tag_keys(words, contexts), codes[:, None]))
+
+    def _extended(self, words: Spellings, lemmas: Sequence[str]) -> tuple["Scripts", Indices]:
+        """With the scripts of some words, and the number of each word's."""
         scripts = intern([*zip(self.cuts, self.adds, strict=True), *map(script_of, words.words, lemmas)])
-        by_tag = Counts.of(_tag_keys(words, contexts), scripts.codes[len(self.cuts) :, None])
-        return Scripts(
-            [cut for cut, _ in scripts.values],
-            [add for _, add in scripts.values],
-            by_tag,
-            self.by_word,
-            self.by_suffix,
-        )
+        cuts, adds = map(list, zip(*scripts.values, strict=True))
+        return replace(self, cuts=cuts, adds=adds), scripts.codes[len(self.cuts) :]
 
     @cached_property
     def _spelt(self) -> tuple[Spellings, Spellings]:
         return Spellings(self.cuts), Spellings(self.adds)
 
     def candidates(self, words: Spellings, contexts: Keys) -> tuple[Indices, Indices, Floats]:
-        """The word and the script of each candidate, and what the three memories say for it."""
+        """The word and the script of each candidate, and what each memory says for it."""
         groups = [self._from_sample(words, contexts), self._from_words(words), self._from_suffixes(words)]
+        groups += [self._from_labelled(words, own) for own in contexts.T[::-1]]
         groups.append((np.arange(len(words)), np.zeros(len(words), np.int64), np.zeros(len(words), np.float32)))
         rows, scripts, support = map(np.concatenate, zip(*groups, strict=True))
         examples, codes = distinct_numbers(rows * len(self.cuts) + scripts)
@@ -108,6 +116,10 @@ class Scripts:
         keys[words.owners[at]] = words.after[at]
         rows, _, scripts, _ = self.by_word.entries(keys[:, None], 3)
         return rows, scripts, np.where(is_known[rows], 1, 0.5).astype(np.float32)
+
+    def _from_labelled(self, words: Spellings, context: Keys) -> tuple[Indices, Indices, Floats]:
+        rows, _, scripts, _ = self.by_word.entries(mixed(context, words.keys)[:, None], 3)
+        return rows, scripts, np.ones(len(rows), np.float32)
 
     def _from_suffixes(self, words: Spellings) -> tuple[Indices, Indices, Floats]:
         keys = _lexicon_keys(words)

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from tagsetc.errors import TagsetcError
 from tagsetc.output import Output
-from tagsetc.tagging.storage import restore, save
+from tagsetc.storage import restore, save
 
 C = TypeVar("C")
 

@@ -1,75 +1,103 @@
-"""A corpus in another tagset as a source: what taggers trained on it say, and how it uses each word."""
+"""A corpus as a source: what taggers trained on it say, how it uses each word, and which lemma it would give."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from tagsetc.corpus.columns import Column, joined
-from tagsetc.tagging.chain import Chain
+from tagsetc.corpus.columns import Column, Indices, joined
+from tagsetc.storage import Fields, stored, upgrade
+from tagsetc.tagging.analyses import guessed_analysis
+from tagsetc.tagging.certain import NO_CERTAIN_WORDS, CertainWords
 from tagsetc.tagging.combiners import TAGGERS
-from tagsetc.tagging.evidence import Evidence
-from tagsetc.tagging.feature_sets import FeatureSet, newest_features
-from tagsetc.tagging.sources.context import Context
+from tagsetc.tagging.crf.hashing import Floats
+from tagsetc.tagging.crf.model import Crf, Observations
+from tagsetc.tagging.crf.structure import structure_of
+from tagsetc.tagging.evidence import Evidence, Testimony
+from tagsetc.tagging.feature_sets import FeatureSet, feature_set
+from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
+from tagsetc.tagging.lemmas.references import References
+from tagsetc.tagging.methods import CRF
 from tagsetc.tagging.sources.lexicon import Lexicon
-from tagsetc.tagging.stacker import trained_chain
-from tagsetc.tagging.storage import stored
-from tagsetc.tagging.structure import guessed_analysis
+from tagsetc.tagging.sources.resources import Resource
+from tagsetc.tagging.sources.source import Context, Source
+from tagsetc.tagging.stacker import trained_crf
 from tagsetc.tagging.text import Tagger, Text
 
 _FREQUENT_WORDS = 40
+_FEATURES = "brief-1"
 _N_EPOCHS = 5
+# Only its best label is asked for, so it needs fewer others than the model does.
 _MARGIN = 3.0
 
 
-@stored("corpus", 2)
+@upgrade("corpus", 2)
+def _without_lemmas(fields: Fields) -> Fields:
+    return {**fields, "crf": fields["chain"], "certain": NO_CERTAIN_WORDS, "lemmatiser": None, "has_labels": False}
+
+
+@stored("corpus", 3)
 @dataclass(frozen=True)
-class Corpus:
-    """`taggers` has one for each of `methods`. The `chain` is that of the method `crf`, which reads the lexicons too.
-    `lexicon` has the corpus's own words with their tags."""
+class Corpus(Source):
+    """`taggers` has one for each of `methods`, but for the `crf`, which reads the lexicons too. `lexicon` has the
+    corpus's own words with their tags."""
 
     name: str
     tags: Sequence[str]
+    has_labels: bool
     methods: Sequence[str]
     taggers: Sequence[Tagger]
-    chain: Chain | None
-    lexicon: Lexicon | None
+    crf: Crf | None
     features: FeatureSet
+    certain: CertainWords
+    lexicon: Lexicon | None
+    lemmatiser: Lemmatiser | None
+
+    is_stored = True
+    tokens_at_once = 60_000
 
     def is_sound(self) -> bool:
-        return self.chain is None or (self.chain.n_labels == len(self.tags) and self.features.is_sound())
+        sizes = {part.n_labels for part in (self.crf, self.lemmatiser) if part}
+        return sizes <= {len(self.tags)} and self.certain.fits(len(self.tags)) and self.features.is_sound()
 
     @staticmethod
-    def train(
-        name: str,
-        text: Text,
-        tags: Column[str],
-        methods: Sequence[str],
-        lexical: Sequence[Evidence],
-        *,
-        with_lexicon: bool,
-    ) -> "Corpus":
-        plain = [method for method in methods if method in TAGGERS]
-        taggers = [TAGGERS[method].train(text, tags.codes, len(tags.values)) for method in plain]
-        chain = (
-            trained_chain(text, tags.codes, list(map(guessed_analysis, tags.values)), lexical, _N_EPOCHS)
-            if "crf" in methods
-            else None
+    def train(corpus: Resource, methods: Sequence[str], lexicons: Sequence[Lexicon], *, with_lexicon: bool) -> "Corpus":
+        text, tags, features = corpus.text, corpus.entries.tags, feature_set(_FEATURES)
+        analyses, n_tags = list(map(guessed_analysis, tags.values)), len(tags.values)
+        plain = [method for method in methods if method != CRF]
+        taggers = [TAGGERS[method].train(text, tags.codes, n_tags) for method in plain]
+        crf = lexicon = lemmatiser = None
+        if CRF in methods:
+            seen = Observations(text, Context(text, lexicons).lexical_streams(features))
+            crf = trained_crf(
+                seen, tags.codes, structure_of(analyses, np.bincount(tags.codes), n_tags, n_tags), _N_EPOCHS
+            )
+        if with_lexicon:
+            name = f"{corpus.name}: words"
+            lexicon = Lexicon.of(name, text.keys, tags, is_counted=True, has_hints=False, has_labels=corpus.has_labels)
+        if corpus.has_lemmas:
+            classes = [(head, tag) for (head, _), tag in zip(analyses, tags.values, strict=True)]
+            lemmatiser = Lemmatiser.train(text, tags.codes, corpus.entries.lemmas, classes, References())
+        certain = CertainWords.of(text, tags.codes)
+        return Corpus(
+            corpus.name, tags.values, corpus.has_labels, plain, taggers, crf, features, certain, lexicon, lemmatiser
         )
-        lexicon = (
-            Lexicon.of(f"{name}: words", text.keys, tags, is_counted=True, has_hints=False) if with_lexicon else None
-        )
-        return Corpus(name, tags.values, plain, taggers, chain, lexicon, newest_features())
 
-    def evidence(self, text: Text, context: Context) -> list[Evidence]:
-        found = [
-            Evidence(f"{self.name}: {method}", "tag", Column(self.tags, tagger.predict(text)))
-            for method, tagger in zip(self.methods, self.taggers, strict=True)
+    def testimony(self, text: Text, context: Context) -> Testimony:
+        decisions: list[tuple[str, Indices, Floats | None]] = [
+            (method, tagger.predict(text), None) for method, tagger in zip(self.methods, self.taggers, strict=True)
         ]
-        if self.chain:
-            best, chances = self.chain.decode(text, context.lexical_streams(self.features), margin=_MARGIN)
-            found.append(Evidence(f"{self.name}: crf", "tag", Column(self.tags, best[:, 0]), chances[:, 0]))
-        return [*found, *(self.lexicon.evidence(text) if self.lexicon else ())]
+        if self.crf:
+            seen = Observations(text, context.lexical_streams(self.features))
+            best, probabilities = self.crf.decode(seen, given=self.certain.labels_of(text), margin=_MARGIN)
+            decisions.append((CRF, best[:, 0], probabilities[:, 0]))
+        columns = [
+            Evidence(f"{self.name}: {method}", "tag", Column(self.tags, labels), confidence, has_labels=self.has_labels)
+            for method, labels, confidence in decisions
+        ]
+        columns += self.lexicon.evidence(text) if self.lexicon else []
+        lemmas = {self.name: self.lemmatiser.lemmatise(text, decisions[-1][1])} if self.lemmatiser else {}
+        return Testimony(columns, lemmas=lemmas)
 
 
 def preceding_words(texts: Sequence[Text]) -> Lexicon:

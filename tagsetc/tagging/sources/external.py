@@ -4,36 +4,46 @@ import os
 import shlex
 import signal
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from tagsetc.corpus.columns import intern
 from tagsetc.errors import TagsetcError
-from tagsetc.tagging.evidence import Evidence
-from tagsetc.tagging.sources.context import Context
-from tagsetc.tagging.storage import stored
+from tagsetc.storage import stored
+from tagsetc.tagging.evidence import Evidence, Testimony
+from tagsetc.tagging.sources.source import Connections, Context, Source
 from tagsetc.tagging.text import Text
 from tagsetc.wording import counted
 
 _PATIENCE = 120
 _SECONDS_PER_TOKEN = 0.02
+# So many fields from the end of a line may have the lemma.
+_LEMMA_FIELDS = 3
 
 
 @stored("column")
 @dataclass(frozen=True)
-class InputColumn:
+class InputColumn(Source):
     name: str
     column: str
 
-    def evidence(self, text: Text, context: Context) -> list[Evidence]:
+    # A short stretch of text may have nothing in the column.
+    is_asked_at_once = True
+
+    @property
+    def input_columns(self) -> list[str]:
+        return [self.column]
+
+    def testimony(self, text: Text, context: Context) -> Testimony:
         column = text.extras.get(self.column)
         if column is None or (len(text) and not any(column.counts())):
             raise TagsetcError(f"the model needs the column {self.column}, and the input has nothing in it")
-        return [Evidence(self.name, "tag", column)]
+        return Testimony([Evidence(self.name, "tag", column)], lemmas={self.name: column})
 
 
 @stored("command")
 @dataclass(frozen=True)
-class Command:
+class Command(Source):
     """It gets a sentence on each line, with spaces between the words. It prints a line for each word, with the tag
     last, after a tab if there is more; empty lines do not count.
 
@@ -45,7 +55,15 @@ class Command:
     line: str = field(default="", compare=False)
     timeout: float = field(default=0, compare=False)
 
-    def evidence(self, text: Text, context: Context) -> list[Evidence]:
+    # It may be slow to start.
+    is_asked_at_once = True
+
+    def connected(self, connections: Connections) -> Self:
+        line = connections.commands.pop(0) if connections.commands else ""
+        (command := replace(self, line=line, timeout=connections.timeout)).require_line()
+        return command
+
+    def testimony(self, text: Text, context: Context) -> Testimony:
         words = text.words.map(lambda word: "_".join(word.split()) or "_").tolist()
         sentences = "".join(
             " ".join(words[start:end]) + "\n"
@@ -59,7 +77,11 @@ class Command:
             raise TagsetcError(
                 f"'{self.line}' printed {counted(len(rows), 'tag')} for {counted(len(words), 'word')}{where}"
             )
-        return [Evidence(self.name, "tag", intern(row[-1].strip() for row in rows))]
+        fields = {
+            f"{self.name}: {back}": intern(row[-back].strip() if len(row) > back or back == 1 else "" for row in rows)
+            for back in range(1, _LEMMA_FIELDS + 1)
+        }
+        return Testimony([Evidence(self.name, "tag", fields[f"{self.name}: 1"])], lemmas=fields)
 
     def require_line(self) -> None:
         if not self.line:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices
+from tagsetc.storage import Fields, stored, upgrade, within
+from tagsetc.tagging.crf.hashing import Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import Counts, Table
 from tagsetc.tagging.evidence import MEMBER, Evidence
-from tagsetc.tagging.hashing import Counts, Keys, Spellings, Table, mixed
-from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.text import Text
 
 _MOST_CATEGORIES = 8
@@ -18,12 +20,18 @@ _SHORTEST_STEM = 3
 _LONGEST_AFFIX = 4
 
 
-@stored("lexicon")
+@upgrade("lexicon", 1)
+def _without_labels(fields: Fields) -> Fields:
+    return {**fields, "has_labels": False}
+
+
+@stored("lexicon", 2)
 @dataclass(frozen=True)
 class Lexicon:
     """The word with number `w` in `words` has the ambiguity class `classes[codes[w]]`; class 0 is ''.
 
-    With `has_hints`, it also tells the class of the known words that a word starts and ends with.
+    With `has_hints`, it also tells the class of the known words that a word starts and ends with. With `has_labels`,
+    its categories are tags of the model, and a class has all those of its words.
     """
 
     name: str
@@ -31,26 +39,34 @@ class Lexicon:
     codes: Indices
     classes: Sequence[str]
     has_hints: bool
+    has_labels: bool
 
     def is_sound(self) -> bool:
         return len(self.codes) == len(self.words) and within(self.codes, len(self.classes))
 
     @staticmethod
     def of(
-        name: str, keys: Keys, categories: Column[str], *, is_counted: bool = False, has_hints: bool = True
-    ) -> "Lexicon":
+        name: str, keys: Keys, categories: Column[str], *,
+        is_counted: bool = False, has_hints: bool = True, has_labels: bool = False,
+    ) -> "Lexicon":  # fmt: skip
         """From a word's key and a category for each entry. If entries are tokens, `is_counted`
         puts a word's commonest category first, and leaves out its rare ones."""
         counts = Counts.of(keys, categories.codes)
-        members, weights = counts.top(counts.table.keys, _MOST_CATEGORIES)
-        members[weights <= is_counted * _SMALLEST_SHARE * counts.totals[:, None]] = -1
-        members[:, int(is_counted) :].sort(1)
-        _, examples, codes = np.unique(mixed("class", *members.T), return_index=True, return_inverse=True)
+        words = np.arange(len(counts.table)).repeat(np.diff(counts.starts))
+        ranks = np.arange(len(words)) - counts.starts[words]
+        is_kept = (ranks < _MOST_CATEGORIES) | has_labels
+        if is_counted:
+            is_kept &= (counts.counts > _SMALLEST_SHARE * counts.totals[words]) | (ranks == 0)
+        words, members, is_leading = words[is_kept], counts.classes[is_kept], (ranks[is_kept] == 0) & is_counted
+        order = np.lexsort((members, ~is_leading, words))
+        starts = np.searchsorted(words, np.arange(len(counts.table) + 1))
+        sums = np.add.reduceat(mixed("member", members, is_leading), starts[:-1])
+        _, examples, codes = np.unique(sums, return_index=True, return_inverse=True)
         classes = [
-            MEMBER.join(categories.values[member] for member in row if member >= 0)
-            for row in members[examples].tolist()
+            MEMBER.join(categories.values[member] for member in members[order[start:end]].tolist())
+            for start, end in zip(starts[examples].tolist(), starts[examples + 1].tolist(), strict=True)
         ]
-        return Lexicon(name, counts.table, codes + 1, ["", *classes], has_hints)
+        return Lexicon(name, counts.table, codes + 1, ["", *classes], has_hints, has_labels)
 
     def _class_of(self, keys: Keys) -> Indices:
         return self.words.lookup(keys, self.codes, 0)
@@ -63,7 +79,9 @@ class Lexicon:
             return Column(self.classes, codes[text.codes])
 
         how = mixed("found", types.keys != lower.keys, exact > 0, lowered > 0)
-        own = Evidence(self.name, "class", column(np.where(exact > 0, exact, lowered)), detail=how)
+        own = Evidence(
+            self.name, "class", column(np.where(exact > 0, exact, lowered)), detail=how, has_labels=self.has_labels
+        )
         if not self.has_hints:
             return [own]
         (heads, starts), (stems, endings) = self._longest_ending(lower), self._longest_stem(lower)

@@ -1,42 +1,26 @@
 """All the sources of a model, asked together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
+from tagsetc.corpus.columns import Indices
 from tagsetc.errors import TagsetcError
-from tagsetc.tagging.evidence import MEMBER, Evidence, Vectors
-from tagsetc.tagging.sources.context import Context, Source
-from tagsetc.tagging.sources.corpus import Corpus
-from tagsetc.tagging.sources.encoder import Encoder
-from tagsetc.tagging.sources.external import Command, InputColumn
+from tagsetc.storage import stored
+from tagsetc.tagging.evidence import Testimony
 from tagsetc.tagging.sources.lexicon import Lexicon
-from tagsetc.tagging.storage import stored
+from tagsetc.tagging.sources.source import TOKENS_AT_ONCE, Connections, Context, Source
+from tagsetc.tagging.sources.translation import Translation
 from tagsetc.tagging.text import Text
-from tagsetc.wording import counted
-
-_MOST_CANDIDATES = 12
 
 
-@stored("translation")
-@dataclass(frozen=True)
-class Translation:
-    """For the source called `name`, which has a spec: each of its tags, and that tag's candidates in the target."""
+class Window(NamedTuple):
+    """`text` has the `rows` of a larger one. All but its `own` are only there as context."""
 
-    name: str
-    tags: Sequence[str]
-    candidates: Sequence[str]
-
-    @cached_property
-    def _table(self) -> dict[str, str]:
-        return dict(zip(self.tags, self.candidates, strict=True))
-
-    def _candidates(self, value: str) -> str:
-        found = (self._table.get(member, "").split(MEMBER) for member in value.split(MEMBER))
-        return MEMBER.join(list(dict.fromkeys(tag for own in found for tag in own if tag))[:_MOST_CANDIDATES])
-
-    def evidence(self, own: Evidence) -> Evidence:
-        return Evidence(f"{self.name}: mapped", "candidates", own.column.map(self._candidates))
+    rows: Indices
+    own: slice
+    text: Text
+    testimony: Testimony
 
 
 @stored("panel")
@@ -49,48 +33,46 @@ class Panel:
     derived: Sequence[Lexicon] = ()
     translations: Sequence[Translation] = ()
 
-    def by_source(self, text: Text) -> dict[str, list[Evidence | Vectors]]:
+    def windows(self, text: Text) -> Iterator[Window]:
+        """What the sources say about a text of any size, a part at a time."""
+        if not len(text):
+            return
         context = Context(text, self.lexicons)
-        found: dict[str, list[Evidence | Vectors]] = {name: [*own] for name, own in context.lexical.items()}
-        found |= {source.name: [*source.evidence(text, context)] for source in self.sources}
-        found |= {lexicon.name: [*lexicon.evidence(text)] for lexicon in self.derived}
+        said = {source.name: source.testimony(text, context) for source in self.sources if source.is_asked_at_once}
+        for rows, own in text.windows(min((one.tokens_at_once for one in self.sources), default=TOKENS_AT_ONCE)):
+            part = text if len(rows) == len(text) else text.take(rows).compacted()
+            yield Window(rows, own, part, self.testimony(part, {name: one.take(rows) for name, one in said.items()}))
+
+    def by_source(self, text: Text, known: dict[str, Testimony] | None = None) -> dict[str, Testimony]:
+        """`known` has what some sources have said about the text already."""
+        context, known = Context(text, self.lexicons), known or {}
+        found = {name: Testimony(own) for name, own in context.lexical.items()}
+        for source in self.sources:
+            found[source.name] = known.get(source.name) or source.testimony(text, context)
+        found |= {lexicon.name: Testimony(lexicon.evidence(text)) for lexicon in self.derived}
         for translation in self.translations:
-            if isinstance(first := found[translation.name][0], Evidence):
-                found[translation.name].append(translation.evidence(first))
+            own = found[translation.name]
+            found[translation.name] = replace(own, columns=[*own.columns, translation.evidence(own.columns[0])])
         return found
 
-    def evidence(self, text: Text) -> list[Evidence | Vectors]:
-        return [one for own in self.by_source(text).values() for one in own]
+    def testimony(self, text: Text, known: dict[str, Testimony] | None = None) -> Testimony:
+        return Testimony.of_all(self.by_source(text, known).values())
 
     @property
     def columns(self) -> list[str]:
-        return [source.column for source in self.sources if isinstance(source, InputColumn)]
-
-    @property
-    def has_encoder(self) -> bool:
-        return any(isinstance(source, Encoder) for source in self.sources)
+        return [name for source in self.sources for name in source.input_columns]
 
     def standalone(self) -> "Panel":
         """Only the sources that a model holds itself."""
-        sources = [source for source in self.sources if isinstance(source, Corpus)]
+        sources = [source for source in self.sources if source.is_stored]
         names = {source.name for source in sources} | {lexicon.name for lexicon in self.lexicons}
         return replace(self, sources=sources, translations=[one for one in self.translations if one.name in names])
 
     def connected(self, commands: Sequence[str], encoders: Sequence[str], timeout: float) -> "Panel":
         """With the commands that a user gave to run, and the encoders in other places than the stored ones."""
-        lines, places = list(commands), list(encoders)
-        n_needed = sum(isinstance(source, Command) for source in self.sources)
-        if len(lines) > n_needed or (places and not self.has_encoder):
-            raise TagsetcError(
-                f"the model was trained with {counted(n_needed, 'command')} and {'an' if self.has_encoder else 'no'} "
-                "encoder; leave out the others"
-            )
-        sources: list[Source] = []
-        for source in self.sources:
-            if isinstance(source, Command):
-                source = replace(source, line=lines.pop(0) if lines else "", timeout=timeout)
-                source.require_line()
-            elif isinstance(source, Encoder) and places:
-                source = replace(source, place=places.pop(0))
-            sources.append(source)
+        connections = Connections(list(commands), list(encoders), timeout)
+        sources = [source.connected(connections) for source in self.sources]
+        for kind, left in (("command", connections.commands), ("encoder", connections.encoders)):
+            if left:
+                raise TagsetcError(f"the model was trained without the {kind} '{left[0]}'; leave it out")
         return replace(self, sources=sources)

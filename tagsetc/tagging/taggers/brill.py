@@ -9,9 +9,11 @@ from typing import Self
 import numpy as np
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.hashing import STIR, Counts, Keys, Spellings, mixed
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.hashing import STIR, Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import Counts
 from tagsetc.tagging.kernels import kernel
-from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.text import Text
 
 _LEAST_GAIN = 2

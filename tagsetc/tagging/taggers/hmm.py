@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.hashing import Counts, Floats, Keys, Spellings, mixed
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.hashing import Floats, Keys, mixed
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.tables import Counts
 from tagsetc.tagging.kernels import kernel
-from tagsetc.tagging.storage import stored, within
 from tagsetc.tagging.text import Text
 
 _LONGEST_SUFFIX = 10

@@ -10,12 +10,15 @@ from typing import Self
 import numpy as np
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.chain import Chain
-from tagsetc.tagging.features import Stream, columns_of, flag
-from tagsetc.tagging.hashing import Counts, Floats, Keys, Spellings, mixed
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.features import Stream, columns_of, flag
+from tagsetc.tagging.crf.hashing import Floats, Keys, mixed
+from tagsetc.tagging.crf.model import Crf, Observations
+from tagsetc.tagging.crf.spellings import Spellings
+from tagsetc.tagging.crf.structure import flat_structure
+from tagsetc.tagging.crf.tables import Counts
+from tagsetc.tagging.crf.training import Schedule, train_crf
 from tagsetc.tagging.kernels import kernel
-from tagsetc.tagging.storage import stored, within
-from tagsetc.tagging.structure import flat_structure
 from tagsetc.tagging.text import Text
 
 _RARE = 5
@@ -31,7 +34,7 @@ class MaxEnt:
 
     words: Counts
     histories: Indices
-    model: Chain
+    model: Crf
 
     def is_sound(self) -> bool:
         n_labels = self.model.n_labels
@@ -44,21 +47,8 @@ class MaxEnt:
         histories, codes = np.unique(pairs, return_inverse=True)
         streams = [*_streams(text, words), Stream("history", codes, _history_keys(histories, n_labels))]
         # Each token is a chain of its own: the labels before it are features, not part of a sequence.
-        structure = flat_structure(n_labels)
-        return cls(
-            words,
-            histories,
-            Chain.train(
-                text,
-                labels,
-                structure,
-                streams,
-                n_epochs=_N_EPOCHS,
-                dropout=0.1,
-                rate=0.2,
-                bounds=np.arange(len(text) + 1),
-            ),
-        )
+        schedule = Schedule(_N_EPOCHS, dropout=0.1, rate=0.2, bounds=np.arange(len(text) + 1))
+        return cls(words, histories, train_crf(Observations(text, streams), labels, flat_structure(n_labels), schedule))
 
     @cached_property
     def _history_factors(self) -> tuple[Indices, Floats]:

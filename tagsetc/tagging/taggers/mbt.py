@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 
 from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.hashing import Counts, Keys, Table, mixed
-from tagsetc.tagging.storage import stored, within
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.hashing import Keys, mixed
+from tagsetc.tagging.crf.tables import Counts, Table
 from tagsetc.tagging.taggers.memory import Ib1, IgTree, tag_in_order
 from tagsetc.tagging.text import Text
 

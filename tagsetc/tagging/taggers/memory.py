@@ -5,7 +5,6 @@ MBT's loop over tokens is here too, because it calls their kernels.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +12,12 @@ from numpy.typing import NDArray
 from tagsetc.corpus.columns import Indices
 from tagsetc.errors import TagsetcError
 from tagsetc.information import gain_ratio, information_gain
-from tagsetc.tagging.hashing import STIR, Counts, Floats, Keys, Table, mixed
+from tagsetc.storage import stored, within
+from tagsetc.tagging.crf.hashing import STIR, Floats, Keys, mixed
+from tagsetc.tagging.crf.tables import Counts, Table
 from tagsetc.tagging.kernels import kernel
-from tagsetc.tagging.storage import stored, within
+from tagsetc.tagging.methods import Weighting
 
-Weighting = Literal["none", "information-gain", "gain-ratio"]
 Cases = NDArray[np.int32]
 
 # Distances are whole numbers, so that equal ones are exactly equal.

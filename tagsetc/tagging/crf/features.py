@@ -1,17 +1,15 @@
 """The features of tokens, kept per distinct value and never as strings per token."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsetc.corpus.columns import Indices
-from tagsetc.tagging.hashing import Keys, Table, mixed, named
+from tagsetc.corpus.columns import Flags, Indices
+from tagsetc.tagging.crf.hashing import Keys, Numbers, mixed, named
+from tagsetc.tagging.crf.tables import Table
 from tagsetc.tagging.text import Text
-
-Numbers = NDArray[np.int32]
 
 # The feature of a place outside the sentence.
 _OUTSIDE = np.ones((1, 1), np.uint64)
@@ -40,27 +38,28 @@ def feature_table(streams: Sequence[Stream]) -> Table:
     return Table.of(np.concatenate([named(stream.full_name, keys) for stream, keys in zip(streams, used, strict=True)]))
 
 
-@dataclass(frozen=True)
-class Features:
-    """Each token has one bundle for each stream; bundle `b` has the feature numbers from `starts[b]`."""
+class Features(NamedTuple):
+    """Each token has one of `bundles` for each stream; bundle `b` has the feature `numbers` from `starts[b]` on."""
 
     bundles: Numbers
     starts: Indices
     numbers: Numbers
 
-    @staticmethod
-    def of(text: Text, streams: Sequence[Stream], table: Table) -> "Features":
-        bundles, found, first = np.empty((len(streams), len(text)), np.int32), [], 0
-        for row, stream in zip(bundles, streams, strict=True):
-            found += [table.find_named(stream.full_name, keys) for keys in (stream.keys, _OUTSIDE)]
-            np.add(text.shifted(stream.codes, stream.offset, len(stream.keys)), first, out=row, casting="unsafe")
-            first += len(stream.keys) + 1
-        sizes, numbers = map(np.concatenate, zip(*found, strict=True))
-        return Features(np.ascontiguousarray(bundles.T), np.append(0, np.cumsum(sizes)), numbers)
 
-    @property
-    def arrays(self) -> tuple[Numbers, Indices, Numbers]:
-        return self.bundles, self.starts, self.numbers
+def features_of(text: Text, streams: Sequence[Stream], table: Table, is_needed: Flags | None = None) -> Features:
+    """Those that `table` has. The bundles of a token that is not needed may be empty."""
+    bundles, found, first = np.empty((len(streams), len(text)), np.int32), [], 0
+    rows = slice(None) if is_needed is None else np.flatnonzero(is_needed)
+    for own, stream in zip(bundles, streams, strict=True):
+        codes = text.shifted(stream.codes, stream.offset, len(stream.keys))
+        is_used = np.zeros(len(stream.keys) + 1, bool)
+        is_used[codes[rows]] = True
+        found.append(table.find_named(stream.full_name, stream.keys, is_used))
+        found.append(table.find_named(stream.full_name, _OUTSIDE, is_used[-1:]))
+        np.add(codes, first, out=own, casting="unsafe")
+        first += len(stream.keys) + 1
+    sizes, numbers = map(np.concatenate, zip(*found, strict=True))
+    return Features(np.ascontiguousarray(bundles.T), np.append(0, np.cumsum(sizes)), numbers)
 
 
 def columns_of(**keys: Keys) -> Keys:

@@ -94,13 +94,15 @@ def save(component: object, output: Output) -> None:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest, zipfile.ZIP_DEFLATED)
 
 
-def restore(path: PathLike, expected: type[C]) -> C:
+def restore(path: PathLike, expected: type[C], field: str = "") -> C:
+    """The component in a file, or only one `field` of it."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.filelist) > limits.MODEL_BYTES:
                 raise LimitError(f"{path} unpacks to more than the limit for a model, {limits.MODEL_BYTES:,} bytes")
             manifest = json.loads(archive.read(_MANIFEST))
-            component = _built(manifest, archive) if manifest["format"] == FORMAT else None
+            description = manifest["fields"][field] if field else manifest
+            component = _built(description, archive) if manifest["format"] == FORMAT else None
     except UnknownComponentError as error:
         raise TagsetcError(
             f"{path} has {error}, which this version lacks; if a newer tagsetc made it, upgrade to use it"
@@ -108,8 +110,12 @@ def restore(path: PathLike, expected: type[C]) -> C:
     except _DAMAGE:
         component = None
     if not isinstance(component, expected):
-        raise TagsetcError(f"{path} is not a tagsetc model, or it is damaged; a model is the file that 'train' writes")
+        raise damaged(path)
     return component
+
+
+def damaged(path: PathLike) -> TagsetcError:
+    return TagsetcError(f"{path} is not a tagsetc model, or it is damaged; a model is the file that 'train' writes")
 
 
 def _built(description: Any, archive: zipfile.ZipFile) -> Any:

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from tagsetc.corpus.columns import Column, Indices
+from tagsetc.tagging.analyses import parts_of
+from tagsetc.tagging.crf.features import Stream, columns_of, flag, token_stream
+from tagsetc.tagging.crf.hashing import Keys, key_of, mixed
 from tagsetc.tagging.evidence import MEMBER, Evidence
-from tagsetc.tagging.features import Stream, columns_of, flag, token_stream
-from tagsetc.tagging.hashing import Keys, key_of, mixed
-from tagsetc.tagging.structure import parts_of
 from tagsetc.tagging.text import Text
 
 _MOST_KEYS = 20
@@ -43,6 +43,11 @@ def streams_of(text: Text, evidence: Sequence[Evidence]) -> list[Stream]:
         combined.append(mixed("all decisions", *decisions))
     identity = Stream("identity", text.codes, columns_of(word=text.types.keys, lower=text.types.lower.keys))
     return [identity, Stream("spelling", text.codes, np.hstack(own)), *streams, token_stream("combined", *combined)]
+
+
+def brief_streams(text: Text, evidence: Sequence[Evidence]) -> list[Stream]:
+    """For the tagger of a source corpus. That is large, and the model that asks it reads the lexicons' hints itself."""
+    return streams_of(text, [one for one in evidence if one.role == "class"])
 
 
 def _spelling(text: Text) -> Keys:

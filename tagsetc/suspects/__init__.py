@@ -1,0 +1,1 @@
+"""Legal tags that are probably wrong."""

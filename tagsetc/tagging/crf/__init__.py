@@ -1,0 +1,1 @@
+"""A linear-chain CRF over hashed features, for any labels."""

@@ -1,0 +1,1 @@
+"""What untagged text shows about words."""
