@@ -13,6 +13,9 @@ import pytest
 from conftest import EXAMPLE, conllu, run
 
 import tagsetc
+from tagsetc.corpus.sentences import concatenated
+from tagsetc.tagging.crf.tables import NO_KEYS
+from tagsetc.tagging.untokenised import text_parts
 
 SENTENCE = conllu([("café", "N|soort|ev|basis|onz|stan"), ("nu", "BW")])
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -154,6 +157,13 @@ def test_a_sentence_of_100000_tokens(write, method):
     assert tagsetc.tag(model, [write("a.txt", "de kat slaapt hier . " * 20_000)], "b.conllu").n_tokens == 100_000
     report = tagsetc.validate("lassy", ["b.conllu"])
     assert (report.tokens, report.problems, Path("b.conllu").read_text().count("\n\n")) == (100_000, [], 1)
+
+
+@pytest.mark.parametrize(("name", "gap"), [("a.txt", " "), ("a.tsv", "\n")])
+def test_text_without_sentence_breaks_is_read_in_parts(write, name, gap):
+    parts = list(text_parts(write(name, gap.join(["de", "kat", "slaapt"] * 400_000)), tagsetc.load("lassy"), NO_KEYS))
+    assert max(map(len, parts)) < 600_000
+    assert concatenated(parts).words.tolist() == ["de", "kat", "slaapt"] * 400_000
 
 
 def test_kernels_run_where_no_cache_can_be_written():

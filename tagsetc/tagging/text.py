@@ -15,6 +15,8 @@ from tagsetc.tagging.crf.spellings import Spellings
 
 # Words further away than this have no say in a tag.
 _OVERLAP = 50
+# A lattice takes 600 bytes for each token of its sentence.
+_LONGEST_SENTENCE = 30_000
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class Text:
     def windows(self, size: int) -> Iterator[tuple[Indices, slice]]:
         """The rows of each run of about `size` tokens, and which of those it is for. A run ends with a sentence unless
         that is very long. Then it has some of the tokens around it too."""
+        if np.diff(self.bounds).max() > _LONGEST_SENTENCE:
+            size = min(size, _LONGEST_SENTENCE)
         cuts = np.arange(0, len(self), size)
         ends = self.bounds[np.searchsorted(self.bounds, cuts)]
         cuts = np.unique([*np.where(ends - cuts < size // 2, ends, cuts), len(self)])

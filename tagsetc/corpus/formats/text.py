@@ -4,16 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from tagsetc import limits
 from tagsetc.corpus.edits import Handle, Splicer
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Format, Head, Part
 from tagsetc.corpus.parsing.running_text import RunningBatch, token_spans
-from tagsetc.corpus.parsing.streams import Piece, pieces
+from tagsetc.corpus.parsing.streams import Piece, halved, pieces
 
 FIELDS = Fields(("word",), "word")
-# Plain text has several times more tokens in a block than other formats, and memory goes by tokens.
-_BLOCK = 1 << 20
+_LONGEST_SENTENCE = 1_000_000
 
 
 @dataclass(kw_only=True)
@@ -35,7 +33,9 @@ def _cut(piece: Piece) -> int:
     for ending in (b"\n\n", b"\n\r\n", b".\n", b".\r\n"):
         if (at := piece.data.rfind(ending, 0, piece.size)) >= 0:
             return at + len(ending)
-    return piece.size if piece.size > limits.SENTENCE_BYTES // 8 else 0
+    if len(piece.data) < _LONGEST_SENTENCE:
+        return 0
+    return piece.size or next((at + len(gap) for gap in (b". ", b" ") if (at := piece.data.rfind(gap)) >= 0), 0)
 
 
 class Text(Format):
@@ -50,5 +50,4 @@ class Text(Format):
         return False
 
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
-        smaller = (block[at : at + _BLOCK] for block in blocks for at in range(0, len(block), _BLOCK))
-        return (Part(partial(_parse, piece), piece.size) for piece in pieces(head.file, smaller, _cut))
+        return (Part(partial(_parse, piece), piece.size) for piece in pieces(head.file, halved(blocks), _cut))

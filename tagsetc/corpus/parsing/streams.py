@@ -111,6 +111,11 @@ def pieces(file: str, source: Iterable[bytes], cut: Callable[[Piece], int]) -> I
             raise ReadError(file, line + rest.count(b"\n"), reason)
 
 
+def halved(source: Iterable[bytes]) -> Iterator[bytes]:
+    """For a file with little but words. It has several times more tokens in a block, and memory goes by tokens."""
+    return (block[at : at + BLOCK // 2] for block in source for at in range(0, len(block), BLOCK // 2))
+
+
 def check_utf8(piece: Piece) -> None:
     """Decodes only the neighbourhoods of bytes outside ASCII, which is enough to find any that are wrong."""
     words = np.frombuffer(piece.data, np.uint64, piece.size // 8 + 1)

@@ -16,7 +16,7 @@ from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Format, Head, Part
 from tagsetc.corpus.parsing.cells import Cells, cut_cells, quoted_spans
-from tagsetc.corpus.parsing.streams import Piece, piece_on_disk, pieces
+from tagsetc.corpus.parsing.streams import Piece, halved, piece_on_disk, pieces
 from tagsetc.corpus.spans import intern_spans, texts_at
 from tagsetc.corpus.tokens import one_line
 from tagsetc.errors import ReadError
@@ -80,7 +80,8 @@ class Layout:
             batch = self.parse(piece._replace(size=size))
             if len(batch.starts) > 1:
                 return piece.data.index(b"\n", batch.cells.ends[batch.records[batch.starts[-1] - 1]]) + 1
-        return size if piece.size > limits.SENTENCE_BYTES else 0
+        is_too_long = piece.size > limits.SENTENCE_BYTES or piece.data.count(b"\n", 0, size) > limits.SENTENCE_TOKENS
+        return size if is_too_long else 0
 
 
 def _last_outside(piece: Piece, ending: bytes, quotes: Indices) -> int:
@@ -267,7 +268,7 @@ class LineFormat(Format):
 
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
         layout, offset = self.layout(head), 0
-        for piece in pieces(head.file, blocks, layout.cut):
+        for piece in pieces(head.file, halved(blocks) if layout.width < 2 else blocks, layout.cut):
             again = partial(_parse_on_disk, layout, head.file, head.path, offset, piece.size, piece.first_line)
             yield Part(partial(layout.parse, piece), piece.size, again if head.path else None)
             offset += piece.size

@@ -12,6 +12,7 @@ from xml.parsers import expat
 
 import numpy as np
 
+from tagsetc import limits
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, intern
 from tagsetc.corpus.edits import Change, Handle, Patch, Repeats, Splicer
@@ -25,7 +26,6 @@ from tagsetc.errors import ReadError, TagsetcError
 Attributes = dict[str, Any]
 VIRTUAL = " virtual"
 
-_LONGEST_SENTENCE = 200_000
 _REFERENCE = re.compile(rb"&([^#;\s&<>\"']{1,60});")
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
 _LATIN_1 = {name: code for name, code in name2codepoint.items() if 160 <= code < 256}
@@ -223,7 +223,7 @@ class Collector(ABC):
         if is_last:
             self.tokens = []
             return tokens, starts if tokens else [], 0
-        n_done = starts.pop() if len(tokens) - starts[-1] < _LONGEST_SENTENCE else len(tokens) - 1
+        n_done = starts.pop() if len(tokens) - starts[-1] < limits.SENTENCE_TOKENS else len(tokens) - 1
         self.tokens = tokens[n_done:]
         return tokens[:n_done], starts, self.tokens[0].offset if n_done else 0
 
