@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagsetc import progress
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.emit.artefacts import artefacts, is_listed
@@ -33,7 +33,7 @@ class Inputs:
 
 
 def build(
-    spec: PathLike | Tagset,
+    spec: Spec,
     folder: PathLike,
     inputs: Inputs | None = None,
     *,
@@ -54,7 +54,7 @@ def build(
     return list(files)
 
 
-def build_site(spec: PathLike | Tagset, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False) -> Path:
+def build_site(spec: Spec, folder: PathLike, inputs: Inputs | None = None, *, force: bool = False) -> Path:
     """Write the manual of a spec, and return the path of its first page."""
     tagset, inputs = load(spec), inputs or Inputs()
     write_folder(folder, site_files(tagset, inputs), "index.html", _read(tagset, inputs), force=force)

@@ -1,6 +1,7 @@
 """`evaluate`, `agree` and `experiment`."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -141,3 +142,13 @@ def test_lemmas_are_compared_and_merged(write):
         [["x", "y", "z"]],
     )
     assert read_sentences("all.tsv").lemmas.tolist() == ["b", ""]
+
+
+def test_a_guessed_spec_does_not_change_the_field_that_is_scored(write):
+    rows = "".join(f"1\tw\tw\t{tag}\t{tag}\t_\t_\t_\t_\t_\n\n" for tag in ["NOUN", "VERB", "ADP"] * 9)
+    assert (
+        tagsetc.evaluate(
+            write("a.conllu", rows), write("b.conllu", re.sub(r"\w+(?=\t_\t_\t_\t_\t_\n)", "x", rows))
+        ).accuracy
+        == 0
+    )

@@ -1,5 +1,8 @@
 """What a lexicon in the model's own tags, untagged text and the sources' lemmas add. The language is made up."""
 
+import shlex
+import sys
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -120,3 +123,42 @@ def test_a_model_stands_for_its_spec(model, write):
     assert run("tags", model).stdout == run("tags", "lassy").stdout
     assert run("check", model).returncode == 0
     assert "damaged" in run("tags", write("a.model", "text")).stderr
+    assert tagsetc.load(tagsetc.load_model(model)).size == 323
+
+
+@pytest.mark.parametrize("layout", ["{lemma}\t{word}\t{tag}", "{lemma}\t{word}\tX;{tag}", "{word}\t{lemma}\t{tag}"])
+def test_the_sample_shows_which_column_of_a_lexicon_has_the_words(spec, write, layout):
+    tokens = [(f"{word}en", ("V()", "N(c1)")[at % 2], word) for at, word in enumerate(WORDS[:160])]
+    lexicon = write("a.tsv", "".join(layout.format(word=w, tag=t, lemma=own) + "\n" for w, t, own in tokens))
+    model = tagsetc.train(spec(SPEC), [[token] for token in tokens[:140]], tagsetc.Sources(lexicons=lexicon))
+    assert [own[0][:3] for own in model.tag([token[:1] for token in tokens[140:]])] == tokens[140:]
+
+
+def test_a_lexicon_with_ud_s_features_in_a_column_of_their_own(write):
+    tags = ["NOUN Number=Sing", "NOUN Number=Plur"] * 60
+    rows = [f"{word}\t{word}\t{tag}\n".replace(" ", "\t") for word, tag in zip(WORDS, tags, strict=False)]
+    sources = tagsetc.Sources(lexicons=write("a.tsv", "".join(rows)))
+    model = tagsetc.train("ud", [[pair] for pair in zip(WORDS[:100], tags, strict=False)], sources)
+    assert predicted(model, [[word] for word in WORDS[100:120]]) == [[tag] for tag in tags[100:]]
+
+
+@pytest.mark.parametrize("fields", ["w, t, own", "w, own, t", "own, t"])
+def test_a_command_may_print_its_lemma_on_either_side_of_its_tag(spec, write, fields):
+    tokens = [(word, ("V()", "N(c1)")[at % 2], word[:3] + WORDS[-at]) for at, word in enumerate(WORDS[:120])]
+    body = f"import sys\nknown = {{own[0]: own for own in {tokens}}}\n"
+    body += f"for w, t, own in map(known.get, sys.stdin.read().split()): print({fields}, sep='\\t')"
+    sources = tagsetc.Sources(commands=shlex.join([sys.executable, write("tagger.py", body)]))
+    model = tagsetc.train(spec(SPEC), [[token] for token in tokens[:100]], sources)
+    assert [own[0][:3] for own in model.tag([token[:1] for token in tokens[100:]])] == tokens[100:]
+
+
+def test_a_source_that_is_misread_or_of_another_language_is_pointed_out(write):
+    train = partial(tagsetc.train, "lassy", EXAMPLE / "sample.conllu")
+    assert "will help little" in notices(partial(train, tagsetc.Sources(texts=write("a.txt", "кот спит\n"))))[1]
+    with pytest.raises(tagsetc.ReadError, match="save a source in UTF-8"):
+        train(tagsetc.Sources(texts=write("b.txt", "één kat\n".encode("latin-1"))))
+
+
+def test_an_experiment_with_lemmas_and_tags_that_a_fold_lacks():
+    results = tagsetc.experiment("lassy", EXAMPLE / "sample.conllu", n_folds=2, sizes=[290])
+    assert 50 < list(results.tables())[-1].rows["no source"][0].value < 100

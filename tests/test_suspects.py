@@ -30,7 +30,16 @@ def test_the_suspect_has_its_likelier_tag_and_a_reason_that_can_be_checked(corpu
     report = tagsetc.validate("lassy", corpus, suspects=True)
     [problem] = report.problems
     assert (report.is_valid, problem.locations[0].line, problem.suggestions) == (True, 162, (NOUN,))
-    assert f"in 9 other places, such as a.conllu:18, this word in 'de werken .' is {NOUN}" in problem.message
+    assert (
+        f"in 9 other places, this word in 'de werken .' at the start and end of a sentence is {NOUN}" in problem.message
+    )
+    assert "(see a.conllu:18)" in problem.message
+
+
+def test_a_lexicon_that_lacks_the_tag_is_a_reason(corpus, write):
+    sources = tagsetc.Sources(lexicons=write("lexicon.tsv", f"werken\t{NOUN}\nde\t{ARTICLE}\n"))
+    first = tagsetc.validate("lassy", corpus, suspects=True, sources=sources).problems[0]
+    assert "the lexicon lexicon.tsv lists that tag for this word, and not this one" in first.message
 
 
 def test_all_lists_a_twentieth_by_doubt(corpus):

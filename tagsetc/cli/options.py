@@ -69,7 +69,10 @@ def inputs(*paths: str | None, specs: Sequence[str] = ()) -> "frozenset[Identity
     from tagsetc.corpus.reading.folders import find_files
     from tagsetc.output import identities
 
-    return identities(path for spec in specs for path in load(spec).paths) | find_files(filter(None, paths)).identities
+    return (
+        identities(path for spec in specs for path in (spec, *load(spec).paths))
+        | find_files(filter(None, paths)).identities
+    )
 
 
 def typed_text(argument: str) -> str:

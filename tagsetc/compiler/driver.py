@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 from tagsetc import limits
 from tagsetc.compiler import inventory, layers
@@ -44,13 +45,23 @@ class Compilation:
         return self.tagset
 
 
-def load(spec: str | os.PathLike[str] | Tagset) -> Tagset:
-    """Compile a spec, given a path that ends in `.tagset`, the name of a bundled one, or a model's file.
+class _Model(Protocol):
+    @property
+    def tagset(self) -> Tagset: ...
+
+
+Spec = str | os.PathLike[str] | Tagset | _Model
+
+
+def load(spec: Spec) -> Tagset:
+    """Compile a spec, given a path that ends in `.tagset`, the name of a bundled one, or a model.
 
     Raises `SpecError`, with every mistake, if it has any.
     """
     if isinstance(spec, Tagset):
         return spec
+    if not isinstance(spec, str | os.PathLike):
+        return spec.tagset
     if is_model_file(spec):
         return compile_stored(_sources_in_model(spec))
     return compile_stored(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, joined
 from tagsetc.corpus.places import Place
@@ -128,7 +128,7 @@ def _tie_lines(ties: Sequence[Tie], unit: str) -> list[str]:
 
 
 def agree(
-    spec: PathLike | Tagset,
+    spec: Spec,
     paths: Paths,
     options: ReadOptions | None = None,
     *,

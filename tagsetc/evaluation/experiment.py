@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagsetc import progress
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.columns import Column, Flags, Indices, constant
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated
@@ -59,7 +59,7 @@ class _Split:
 
 
 def experiment(
-    spec: PathLike | Tagset, samples: Paths, sources: Sources | None = None,
+    spec: Spec, samples: Paths, sources: Sources | None = None,
     options: ReadOptions | None = None, *,
     test: PathLike | None = None, sizes: Sequence[int] = (), n_folds: int = 10, method: Method | None = None,
     skip_illegal: bool = False, executor: Executor | None = None,

@@ -9,9 +9,11 @@ import numpy as np
 
 from tagsetc import progress
 from tagsetc.compiler.catalogue import fitting_specs
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.columns import Column, Flags, paired
 from tagsetc.corpus.places import Place
+from tagsetc.corpus.reading.choosing import choose_roles
+from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
 from tagsetc.errors import InputError
@@ -156,7 +158,7 @@ def are_equal(one: Column[str], other: Column[str]) -> Flags:
 
 def evaluate(
     gold: PathLike, predicted: PathLike, options: ReadOptions | None = None, *,
-    model: "PathLike | Model | None" = None, spec: PathLike | Tagset | None = None, n_confusions: int = 8,
+    model: "PathLike | Model | None" = None, spec: Spec | None = None, n_confusions: int = 8,
 ) -> Evaluation:  # fmt: skip
     """Compare two files or folders with the same words. Raises `InputError` where the words do not line up.
 
@@ -168,11 +170,7 @@ def evaluate(
         from tagsetc.tagging.model import Model
 
         trained = model if isinstance(model, Model) else restore(model, Model)
-    tagset = load(spec) if spec is not None else trained.tagset if trained else None
-    if tagset is None:
-        with progress.listening(lambda _: None):
-            tags = read_sentences([gold], None, options).tags.counts()
-        tagset = next(map(load, fitting_specs({tag: count for tag, count in tags.items() if tag})), None)
+    tagset = load(spec) if spec is not None else trained.tagset if trained else _fitting_spec(gold, options)
     truth, guess = (read_sentences([path], tagset, options) for path in (gold, predicted))
     require_aligned(truth, guess)
     rows = np.flatnonzero(truth.is_tagged)
@@ -223,6 +221,19 @@ def evaluate(
         parts,
         illegal,
     )
+
+
+def _fitting_spec(gold: PathLike, options: ReadOptions | None) -> Tagset | None:
+    """A spec that was only guessed must not change which field is read."""
+    with progress.listening(lambda _: None):
+        text = read_sentences([gold], None, options)
+        tagset = next(map(load, fitting_specs({tag: n for tag, n in text.tags.counts().items() if tag})), None)
+        if tagset and text.roles.layer:
+            layer = choose_roles(
+                CorpusFile(text.files[0], options or ReadOptions(), tagset), tagset, options or ReadOptions()
+            ).layer
+            return tagset if layer and layer.fields[0] == text.roles.layer.fields[0] else None
+    return tagset
 
 
 def _illegal_tags(tagset: Tagset, truth: Sentences) -> dict[str, int]:

@@ -1,12 +1,11 @@
 """Explains a tag, the start of a tag, a statement or an attribute."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.inquiry.effects import licensing, removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model import rules
@@ -32,7 +31,7 @@ class Explanation:
     diagnosis: Diagnosis | None = None
 
 
-def explain(spec: str | os.PathLike[str] | Tagset, subject: str) -> Explanation:
+def explain(spec: Spec, subject: str) -> Explanation:
     """Explain a tag in any notation, an id, a label, an attribute, a `<condition>` or an unfinished tag."""
     tagset = load(spec)
     subject = subject.strip()

@@ -1,27 +1,25 @@
 """Lists and counts the tags that meet a condition."""
 
-import os
 from collections.abc import Iterator
 
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.model.reading import Tag
-from tagsetc.model.tagset import Tagset
 
 
-def select_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) -> Iterator[Tag]:
+def select_tags(spec: Spec, where: str | None = None) -> Iterator[Tag]:
     """The tags that meet a condition such as `POS = N, GETAL != ev`, each as its features."""
     tagset = load(spec)
     return tagset.tags(tagset.where(where) if where else None)
 
 
-def count_tags(spec: str | os.PathLike[str] | Tagset, where: str | None = None) -> int:
+def count_tags(spec: Spec, where: str | None = None) -> int:
     """How many tags meet a condition. Nothing is listed, so there is no limit."""
     tagset = load(spec)
     return tagset.where(where).size if where else tagset.size
 
 
 def list_tags(
-    spec: str | os.PathLike[str] | Tagset,
+    spec: Spec,
     where: str | None = None,
     notation: str | None = None,
     *,

@@ -14,7 +14,10 @@ from tagsetc.model.tagset import Tagset
 from tagsetc.suspects.opinions import Opinions, cross_validate
 from tagsetc.suspects.ranking import CONTEXTS, doubts
 from tagsetc.suspects.variation import WITH_LEMMA, WORD, Context, Variation, lemma_variation, places_with
+from tagsetc.tagging.evidence import MEMBER
 from tagsetc.tagging.samples import is_usable, usable_part
+from tagsetc.tagging.sources.lexicon import Lexicon
+from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import Sources
 from tagsetc.tagging.text import Text
 from tagsetc.validation.findings import Finding, Problem
@@ -32,7 +35,7 @@ def find_suspects(tagset: Tagset, corpus: Sentences, sources: Sources, *, everyt
     text, tags = Text.of(usable), usable.tags.compacted()
     if len(tags.values) < 2:
         return []
-    opinions, *others = cross_validate(tagset, text, tags, usable.lemmas, sources)
+    (opinions, *others), panel = cross_validate(tagset, text, tags, usable.lemmas, sources)
     progress.report("Comparing the contexts")
     scores = doubts(text, tags.codes, usable.lemmas, [opinions, *others])
     rivals, is_likelier = _rivals(text, tags.codes, usable.lemmas, opinions)
@@ -46,7 +49,7 @@ def find_suspects(tagset: Tagset, corpus: Sentences, sources: Sources, *, everyt
     names = list(map(partial(respelt, tagset, None, corpus.roles.notation or None), opinions.names))
     case = _Case(corpus, np.flatnonzero(is_usable(tagset, corpus)), text, Column(names, tags.codes), usable.lemmas)
     problems = []
-    for row, reasons in zip(rows.tolist(), case.reasons(rows, rivals[rows], opinions), strict=True):
+    for row, reasons in zip(rows.tolist(), case.reasons(rows, rivals[rows], opinions, panel), strict=True):
         place, rival = corpus.place(case.places[row]), names[rivals[row]]
         tag, verdict = corpus.tags[case.places[row]], "is likelier" if is_likelier[row] else "is possible too"
         message = f"'{place.word}' is {tag} here, but {rival} {verdict}: {'; '.join(reasons)}"
@@ -74,9 +77,10 @@ class _Case:
     tags: Column[str]
     lemmas: Column[str]
 
-    def reasons(self, rows: Indices, rivals: Indices, opinions: Opinions) -> Iterator[list[str]]:
+    def reasons(self, rows: Indices, rivals: Indices, opinions: Opinions, panel: Panel) -> Iterator[list[str]]:
         by_context, by_lemma = self._by_context(rows, rivals), self._by_lemma(rows)
-        for row, rival, *own in zip(rows.tolist(), rivals.tolist(), by_context, by_lemma, strict=True):
+        by_lexicons = [self._by_lexicon(rows, rivals, opinions.names, one) for one in panel.lexicons if one.has_labels]
+        for row, rival, *own in zip(rows.tolist(), rivals.tolist(), *by_lexicons, by_context, by_lemma, strict=True):
             odds = f"gives this tag {_percentage(opinions.of_own[row])}"
             if rival == opinions.rivals[row]:
                 odds += f" and that one {_percentage(opinions.of_rival[row])}"
@@ -88,25 +92,38 @@ class _Case:
         for context in (*(one for one in CONTEXTS if one != WORD), WITH_LEMMA, WORD):
             keys = context.keys(self.text, self.lemmas)
             theirs, ours = (places_with(keys, self.tags.codes, rows, own) for own in (rivals, self.tags.codes[rows]))
-            for at, ((n_rival, example), (n_own, _)) in enumerate(zip(theirs, ours, strict=True)):
+            everywhere = places_with(keys, 0 * self.tags.codes, rows, 0 * rivals)
+            for at, ((n_rival, example), (n_own, _), (n_all, _)) in enumerate(
+                zip(theirs, ours, everywhere, strict=True)
+            ):
                 if not reasons[at] and n_rival > (0 if context == WORD else n_own - 1):
+                    share = f"{n_rival:,} of " if n_rival < n_all - 1 else ""
                     reasons[at] = (
-                        f"in {counted(n_rival, 'other place')}, such as {self._at(example)}, "
-                        f"{self._subject(context, rows[at])} is {self.tags.values[rivals[at]]}"
-                        + (f", and in {n_own - 1:,} as here" if n_own > 1 else "")
+                        f"in {share}{counted(n_all - 1, 'other place')}, {self._subject(context, rows[at])} is "
+                        f"{self.tags.values[rivals[at]]} (see {self._at(example)})"
                     )
         return reasons
 
     def _subject(self, context: Context, row: int) -> str:
+        word, is_first = "this word", self.text.is_first[row]
+        if self.text.types.is_capitalised[self.text.codes[row]] and not is_first:
+            word += ", with a capital inside a sentence,"
         if context == WORD or (context.has_lemma and not self.lemmas[row]):
-            return "this word"
+            return word
         if context.has_lemma:
-            return f"this word with the lemma '{self.lemmas[row]}'"
+            return f"{word} with the lemma '{self.lemmas[row]}'"
         start, end = self.text.bounds[self.text.sentence_numbers[row] :][:2]
-        words = self.text.words.take(slice(max(start, row - context.before), min(end, row + context.after + 1)))
-        if len(words) == 1:
-            return f"this word {'first' if context.before else 'last'} in a sentence"
-        return f"this word in '{' '.join(words.tolist())}'"
+        first, last = row - context.before, row + context.after + 1
+        edges = [edge for edge, is_there in (("start", first < start), ("end", last > end)) if is_there]
+        words = self.text.words.take(slice(max(start, first), min(end, last))).tolist()
+        phrase = f" in '{' '.join(words)}'" if words[1:] else ""
+        return word + phrase + (f" at the {' and '.join(edges)} of a sentence" if edges else "")
+
+    def _by_lexicon(self, rows: Indices, rivals: Indices, names: Sequence[str], lexicon: Lexicon) -> Iterator[str]:
+        entries = lexicon.evidence(self.text.take(rows))[0].column.map(lambda entry: frozenset(entry.split(MEMBER)))
+        for tag, rival, entry in zip(self.tags.codes[rows].tolist(), rivals.tolist(), entries.tolist(), strict=True):
+            is_against = names[rival] in entry and names[tag] not in entry
+            yield f"the {lexicon.name} lists that tag for this word, and not this one" if is_against else ""
 
     def _by_lemma(self, rows: Indices) -> Iterator[str]:
         lowered = self.lemmas.map(str.lower)

@@ -19,6 +19,7 @@ from tagsetc.tagging.labels import Labels
 from tagsetc.tagging.lemmas.scripts import script_of
 from tagsetc.tagging.methods import CRF, METHODS
 from tagsetc.tagging.sources.assembly import Assembly, assemble
+from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import Sources
 from tagsetc.tagging.stacker import Stacker
 from tagsetc.tagging.text import Text
@@ -43,9 +44,9 @@ class Opinions(NamedTuple):
 
 def cross_validate(
     tagset: Tagset, text: Text, tags: Column[str], lemmas: Column[str], sources: Sources
-) -> list[Opinions]:
+) -> tuple[list[Opinions], Panel]:
     """Those of a tagger that also sees the lemma and the neighbours' tags, and of one that sees only the words, since
-    mistakes often come together. `tags` are in the main notation."""
+    mistakes often come together. `tags` are in the main notation. The panel has the sources."""
     rows = _training_rows(text, _MOST_ENCODED if sources.encoders else _MOST_TOKENS)
     assembly = assemble(tagset, sources, METHODS[CRF], text.take(rows).compacted())
     views = [
@@ -65,7 +66,7 @@ def cross_validate(
         for part, own, words, testimony in assembly.panel.windows(text.take(others)):
             list(threads.map(methodcaller("judge", others[part], words, testimony, own), views))
             progress.report("Judging the tags", int(part[-1]) + 1, len(others))
-    return [view.opinions for view in views]
+    return [view.opinions for view in views], assembly.panel
 
 
 def _annotation(text: Text, tags: Column[str], lemmas: Column[str]) -> Testimony:

@@ -75,7 +75,7 @@ def _without_chooser(fields: Fields) -> Fields:
 
 
 @stored("model", 2)
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     """`spec` has the name and the text of the spec and of each that it extends. `notation` is the sample's,
     `known` has its words and `sentences` the keys of its sentences."""

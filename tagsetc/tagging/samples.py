@@ -97,16 +97,20 @@ def _from_files(
 def _from_memory(tagset: Tagset, sentences: Sequence[Sequence[Sequence[str]]], *, skip_illegal: bool) -> Sentences:
     tokens = [token for sentence in sentences for token in sentence]
     for token in tokens:
-        if isinstance(token, str) or len(token) < 2 or not all(isinstance(field, str) for field in token[:3]):
+        if (
+            isinstance(token, str)
+            or len(token) < 2
+            or not all(isinstance(field, str) for field in filter(None, token[:3]))
+        ):
             example = '[[("De", "LID", "de"), ("kat", "N", "kat")]]'
             raise TagsetcError(f"a token is a word, a tag and perhaps a lemma, as in {example}, and {token!r} is not")
-    tags = intern(composed(token[1]) for token in tokens)
+    tags = intern(composed(token[1] or "") for token in tokens)
     counts = tags.counts()
     notation = max(tagset.corpus_notations, key=lambda one: sum(n for tag, n in counts.items() if one.judge(tag)))
     text = replace(
         from_words([token[0] for token in sentence] for sentence in sentences),
         tags=tags,
-        lemmas=intern(composed(token[2]) if len(token) > 2 else "" for token in tokens),
+        lemmas=intern(composed(token[2] or "") if len(token) > 2 else "" for token in tokens),
         files=constant("the sample", len(tokens)),
         roles=Roles(layer=Layer(("tag",), tagset, notation.name)),
     )

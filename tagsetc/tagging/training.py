@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tagsetc import progress
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.columns import Column
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated
@@ -28,7 +28,7 @@ from tagsetc.tagging.untokenised import read_text
 
 
 def train(
-    spec: PathLike | Tagset,
+    spec: Spec,
     samples: Iterable[Sample] | PathLike,
     sources: Sources | None = None,
     method: Method | str = "crf",

@@ -8,6 +8,7 @@ from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
 from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.samples import Fit, first_tokens
+from tagsetc.model.additions import lacking_features
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import listing
@@ -50,7 +51,8 @@ def misfit(file: CorpusFile, tagset: Tagset, roles: Roles) -> Misfit | None:
     n_diagnosed = sum(fit.counts[text] for text in failing)
     n_repairable = sum(fit.counts[text] for text, diagnosis in diagnoses.items() if diagnosis.repair)
     n_foreign = sum(fit.counts[text] for text, diagnosis in diagnoses.items() if not diagnosis.suggestions)
-    if n_repairable * 2 > n_diagnosed:
+    n_extensible = sum(fit.counts[text] for text in failing if lacking_features(fit.layer.notation, text))
+    if (n_repairable + n_extensible) * 2 > n_diagnosed:
         return None
     specs = fitting_specs(fit.counts)
     if not specs and n_foreign * 4 <= n_diagnosed and len(failing) < _MANY_TAGS:

@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from tagsetc import progress
-from tagsetc.compiler.driver import load
+from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.errors import AccessError
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.folders import Files, find_files
@@ -31,7 +31,7 @@ _RANKS = {
 
 
 def validate(
-    spec: PathLike | Tagset,
+    spec: Spec,
     paths: Paths,
     options: ReadOptions | None = None,
     *,
@@ -76,9 +76,7 @@ def validate(
     )
 
 
-def fix(
-    spec: PathLike | Tagset, paths: Paths, options: ReadOptions | None = None, *, write: bool = False
-) -> Iterator[Repair]:
+def fix(spec: Spec, paths: Paths, options: ReadOptions | None = None, *, write: bool = False) -> Iterator[Repair]:
     """For each file, the repairs of order, spacing, letter case and notation. With `write` they are made."""
     return _checked(find_files(paths), options or ReadOptions(), Checks(load(spec), 0, None, True, write), Tally(0))
 

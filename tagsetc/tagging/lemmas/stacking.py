@@ -1,6 +1,7 @@
 """Trains a lemmatiser, and what chooses between its lemmas and those of the sources."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,10 +24,11 @@ def train_lemmas(
     tagset: Tagset, sample: Sentences, names: Sequence[str], references: References, columns: Mapping[str, Column[str]]
 ) -> tuple[Lemmatiser | FusedLemmatiser, LemmaChooser | None]:
     """`names` are the model's labels, and `columns` what the sources say that may be lemmas."""
+    sample = replace(sample, tags=sample.tags.compacted())
     lemmatiser = train_lemmatiser(tagset, sample, names, references)
     rows = sample.lemmas.where(bool)
-    truth = sample.lemmas.take(rows)
-    proposals = {name: own.take(rows) for name, own in columns.items() if _has_lemmas(own.take(rows), truth)}
+    truth, words = sample.lemmas.take(rows), sample.words.take(rows)
+    proposals = {name: own.take(rows) for name, own in columns.items() if _has_lemmas(own.take(rows), truth, words)}
     if not proposals:
         return lemmatiser, None
     sample = sample.take(rows)
@@ -50,6 +52,9 @@ def stacked_lemmas(
     return chooser.choose(text, labels, own, proposals) if chooser else own
 
 
-def _has_lemmas(column: Column[str], truth: Column[str]) -> bool:
+def _has_lemmas(column: Column[str], truth: Column[str], words: Column[str]) -> bool:
+    """One that only repeats the words has none."""
+    if all(own == word for own, word in paired(column, words).counts()):
+        return False
     pairs = {pair: count for pair, count in paired(column, truth).counts().items() if pair[0]}
     return sum(count for (own, right), count in pairs.items() if own == right) > _LEAST_SHARE * sum(pairs.values())

@@ -8,6 +8,7 @@ from tagsetc import progress
 from tagsetc.compiler.driver import load
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import several
+from tagsetc.tagging.crf.tables import Table
 from tagsetc.tagging.evidence import MEMBER, Testimony
 from tagsetc.tagging.lemmas.references import NO_FREQUENCIES, References
 from tagsetc.tagging.methods import Recipe
@@ -18,6 +19,7 @@ from tagsetc.tagging.sources.external import Command, InputColumn
 from tagsetc.tagging.sources.lexicon import Lexicon
 from tagsetc.tagging.sources.own_tags import own_notation
 from tagsetc.tagging.sources.panel import Panel
+from tagsetc.tagging.sources.reading import without_options
 from tagsetc.tagging.sources.requests import (
     COLUMN,
     COMMAND,
@@ -38,6 +40,8 @@ from tagsetc.tagging.text import Text
 
 # Less text than this shows too little about its words to be worth the time.
 _FEWEST_WORDS = 50_000
+# A source with fewer of the sample's words is probably not what was meant.
+_LEAST_SHARE = 0.05
 
 
 @dataclass
@@ -87,13 +91,31 @@ class Assembly:
 
 def assemble(tagset: Tagset, sources: Sources, recipe: Recipe, sample: Text) -> Assembly:
     assembly = Assembly(tagset, sources, recipe, sample)
-    for kind in KINDS:
-        _ADDERS[kind](assembly, [request for request in sources.requests if request.kind == kind])
+    with without_options():
+        for kind in KINDS:
+            _ADDERS[kind](assembly, [request for request in sources.requests if request.kind == kind])
+    _notify_of_strangers(assembly)
     said = assembly.panel.by_source(sample)
+    adapted = [source.adapted(sample, said[source.name]) for source in assembly.panel.sources]
+    said |= {source.name: testimony for source, testimony in adapted}
     translations = [one for request in sources.requests for one in _translations(assembly, request, said)]
-    assembly.panel = replace(assembly.panel, translations=translations)
+    assembly.panel = replace(assembly.panel, sources=[source for source, _ in adapted], translations=translations)
     assembly.testimonies = assembly.panel.by_source(sample, said)
     return assembly
+
+
+def _notify_of_strangers(assembly: Assembly) -> None:
+    tables = {one.name: Table.of(one.text.types.lower.keys) for one in assembly.resources}
+    if assembly.vocabulary:
+        tables[assembly.vocabulary.name] = assembly.vocabulary.frequencies.words
+    types = assembly.sample.types
+    words = types.lower.keys[types.has("x")]
+    for name, table in tables.items():
+        if (n_known := int((table.find(words) >= 0).sum())) < _LEAST_SHARE * len(words):
+            progress.notify(
+                f"The {name} has only {n_known:,} of the sample's {len(words):,} different words, so it will help "
+                "little. Check its language, its spelling and how it was read."
+            )
 
 
 def _add(assembly: Assembly, sources: Sequence[Source]) -> None:
@@ -101,7 +123,9 @@ def _add(assembly: Assembly, sources: Sequence[Source]) -> None:
 
 
 def _add_lexicons(assembly: Assembly, requests: Sequence[Request]) -> None:
-    assembly.lexicons = [read_lexicon(*request[1:], assembly.tagset) for request in requests]
+    assembly.lexicons = [
+        read_lexicon(*request[1:], assembly.tagset, assembly.sample.types.words) for request in requests
+    ]
     lexicons = [
         Lexicon.of(
             one.name, one.text.keys, one.entries.tags, has_hints=assembly.recipe.is_crf, has_labels=one.has_labels
@@ -114,7 +138,7 @@ def _add_lexicons(assembly: Assembly, requests: Sequence[Request]) -> None:
 def _add_corpora(assembly: Assembly, requests: Sequence[Request]) -> None:
     recipe = assembly.recipe
     methods = list(assembly.sources.corpus_taggers or recipe.corpus_taggers)
-    assembly.corpora = [read_corpus(*request[1:], assembly.tagset) for request in requests]
+    assembly.corpora = [read_corpus(*request[1:], assembly.tagset, assembly.sample.types.words) for request in requests]
     for corpus in assembly.corpora:
         progress.report(f"Learning from {corpus.name}")
         train = partial(Corpus.train, corpus, methods, assembly.panel.lexicons, with_lexicon=recipe.is_crf)

@@ -4,12 +4,15 @@ import os
 import shlex
 import signal
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from tagsetc.corpus.columns import intern
+from tagsetc import progress
+from tagsetc.corpus.columns import Column, intern, paired
+from tagsetc.corpus.format import mostly
 from tagsetc.errors import TagsetcError
-from tagsetc.storage import stored
+from tagsetc.storage import Fields, stored, upgrade
 from tagsetc.tagging.evidence import Evidence, Testimony
 from tagsetc.tagging.sources.source import Connections, Context, Source
 from tagsetc.tagging.text import Text
@@ -17,18 +20,49 @@ from tagsetc.wording import counted
 
 _PATIENCE = 120
 _SECONDS_PER_TOKEN = 0.02
-# So many fields from the end of a line may have the lemma.
+# So many fields from the end of a line may have the tag and the lemma.
 _LEMMA_FIELDS = 3
 
 
-@stored("column")
-@dataclass(frozen=True)
-class InputColumn(Source):
-    name: str
-    column: str
+@upgrade("column", 1)
+@upgrade("command", 1)
+def _with_tags_last(fields: Fields) -> Fields:
+    return {**fields, "tag_field": 1}
 
-    # A short stretch of text may have nothing in the column.
+
+@dataclass(frozen=True)
+class _Outside(Source):
+    """It gives some fields, the last first. Any may have lemmas. `tag_field` counts from 1, or is 0 for none."""
+
+    name: str
+    tag_field: int = field(default=1, kw_only=True)
+
+    # A command may be slow to start, and a short stretch of text may have nothing in a column.
     is_asked_at_once = True
+
+    def _testimony(self, fields: Mapping[str, Column[str]]) -> Testimony:
+        tags = [column for number, column in enumerate(fields.values(), 1) if number == self.tag_field]
+        return Testimony([Evidence(self.name, "tag", column) for column in tags], lemmas=fields)
+
+    def adapted(self, sample: Text, said: Testimony) -> tuple[Self, Testimony]:
+        has_tags = [_has_tags(column, sample.words) for column in said.lemmas.values()]
+        source = replace(self, tag_field=has_tags.index(True) + 1 if any(has_tags) else 0)
+        if source.tag_field != 1:
+            found = "tags, and then words or lemmas" if source.tag_field else "words or lemmas, and no tags"
+            progress.notify(f"The {self.name} gives {found}.")
+        return source, source._testimony(said.lemmas)
+
+
+def _has_tags(column: Column[str], words: Column[str]) -> bool:
+    """Lemmas mostly start as their words do."""
+    pairs = [(text, word) for text, word in paired(column, words).counts() if text]
+    return bool(pairs) and not mostly(text[:2].lower() == word[:2].lower() for text, word in pairs)
+
+
+@stored("column", 2)
+@dataclass(frozen=True)
+class InputColumn(_Outside):
+    column: str
 
     @property
     def input_columns(self) -> list[str]:
@@ -38,25 +72,21 @@ class InputColumn(Source):
         column = text.extras.get(self.column)
         if column is None or (len(text) and not any(column.counts())):
             raise TagsetcError(f"the model needs the column {self.column}, and the input has nothing in it")
-        return Testimony([Evidence(self.name, "tag", column)], lemmas={self.name: column})
+        return self._testimony({self.name: column})
 
 
-@stored("command")
+@stored("command", 2)
 @dataclass(frozen=True)
-class Command(Source):
+class Command(_Outside):
     """It gets a sentence on each line, with spaces between the words. It prints a line for each word, with the tag
     last, after a tab if there is more; empty lines do not count.
 
     A model keeps `trained_with` only to show it. What runs is `line`, which is never stored.
     """
 
-    name: str
     trained_with: str
     line: str = field(default="", compare=False)
     timeout: float = field(default=0, compare=False)
-
-    # It may be slow to start.
-    is_asked_at_once = True
 
     def connected(self, connections: Connections) -> Self:
         line = connections.commands.pop(0) if connections.commands else ""
@@ -78,10 +108,10 @@ class Command(Source):
                 f"'{self.line}' printed {counted(len(rows), 'tag')} for {counted(len(words), 'word')}{where}"
             )
         fields = {
-            f"{self.name}: {back}": intern(row[-back].strip() if len(row) > back or back == 1 else "" for row in rows)
+            f"{self.name}: {back}": intern(row[-back].strip() if len(row) >= back else "" for row in rows)
             for back in range(1, _LEMMA_FIELDS + 1)
         }
-        return Testimony([Evidence(self.name, "tag", fields[f"{self.name}: 1"])], lemmas=fields)
+        return self._testimony(fields)
 
     def require_line(self) -> None:
         if not self.line:

@@ -95,5 +95,5 @@ def split_spec(request: PathLike) -> tuple[str, str]:
     from tagsetc.compiler.layers import SUFFIX, bundled_specs
 
     match = re.fullmatch(r"(.+?) *@([^@\s]+)", text := str(request), re.DOTALL)
-    is_spec = match and (match[2].endswith(SUFFIX) or match[2] in bundled_specs())
+    is_spec = match and (match[2].endswith((SUFFIX, ".model")) or match[2] in bundled_specs())
     return (match[1], match[2]) if match and is_spec else (text, "")

@@ -1,6 +1,6 @@
 """Reads a lexicon or a corpus that is a source."""
 
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -8,16 +8,12 @@ import numpy as np
 
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column, intern
-from tagsetc.corpus.reading.choosing import choose_roles
-from tagsetc.corpus.reading.files import CorpusFile
-from tagsetc.corpus.reading.folders import find_files
-from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.sentences import Sentences, read_sentences
-from tagsetc.errors import InputError, ReadError
+from tagsetc.corpus.sentences import Sentences
+from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM
 from tagsetc.tagging.sources.cache import fingerprint
 from tagsetc.tagging.sources.own_tags import as_labels, own_notation
+from tagsetc.tagging.sources.reading import read_source
 from tagsetc.tagging.text import Text
 
 _MOST_TAGS = 5000
@@ -46,10 +42,9 @@ class Resource:
         return fingerprint([self.name, str(self.has_labels), self.entries.bounds.tobytes(), *parts])
 
 
-def read_lexicon(name: str, path: str, spec: str, tagset: Tagset) -> Resource:
+def read_lexicon(name: str, path: str, spec: str, tagset: Tagset, words: Collection[str]) -> Resource:
     """One of the model's own tags gets an entry for each alternative."""
-    # A stray category must not decide which column is read, so another spec does not help to find it.
-    entries = read_sentences([path], tagset if _shows_tags(path, tagset) else None, needs_tags=False)
+    entries = read_source(path, tagset, None, words, needs_tags=False)
     if entries.roles.layer is None:
         entries = replace(entries, tags=Column(["listed"], 0 * entries.words.codes))
     entries = _tagged(entries, path)
@@ -63,9 +58,8 @@ def read_lexicon(name: str, path: str, spec: str, tagset: Tagset) -> Resource:
     return Resource(name, replace(entries.take(rows), tags=all_labels.take(places)), has_labels=True)
 
 
-def read_corpus(name: str, path: str, spec: str, tagset: Tagset) -> Resource:
-    expected = load(spec) if spec else tagset if _shows_tags(path, tagset) else None
-    tokens = _tagged(read_sentences([path], expected), path)
+def read_corpus(name: str, path: str, spec: str, tagset: Tagset, words: Collection[str]) -> Resource:
+    tokens = _tagged(read_source(path, tagset, load(spec) if spec else None, words, needs_tags=True), path)
     if len(tokens.tags.values) > _MOST_TAGS:
         limit = f"more than the limit of {_MOST_TAGS:,} different tags"
         raise InputError(f"the column {tokens.roles.tag} of {path} has {limit}")
@@ -81,15 +75,6 @@ def _first_label(tagset: Tagset, notation: str, text: str) -> str:
 def _notation(name: str, spec: str, tagset: Tagset, entries: Sentences) -> str:
     is_other = spec and load(spec).sources != tagset.sources
     return "" if is_other else own_notation(tagset, name, entries.tags.counts())
-
-
-def _shows_tags(path: str, tagset: Tagset) -> bool:
-    """Whether some field has the tags of the tagset, where the first file starts."""
-    for name in list(find_files([path]).sizes)[:1] if path != STANDARD_STREAM else ():
-        with suppress(ReadError):
-            options = ReadOptions()
-            return choose_roles(CorpusFile(name, options, tagset), tagset, options, needs_tags=False).holds_tags
-    return False
 
 
 def _tagged(text: Sentences, path: str) -> Sentences:

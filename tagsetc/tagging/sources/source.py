@@ -60,5 +60,9 @@ class Source(ABC):
         """The fields that it reads beside the words."""
         return []
 
+    def adapted(self, sample: Text, said: Testimony) -> tuple[Self, Testimony]:
+        """Once it has `said` something about the sample, which may show how to read it."""
+        return self, said
+
     def connected(self, connections: Connections) -> Self:
         return self
