@@ -1,6 +1,7 @@
 """Executors for work in several processes, or on a cluster. The work itself never knows which it is on."""
 
 import gc
+import os
 import signal
 import sys
 import threading
@@ -10,6 +11,11 @@ from contextlib import contextmanager
 
 from tagsetc.errors import TagsetcError
 from tagsetc.extras import require_extra
+
+
+def n_cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

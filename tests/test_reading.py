@@ -275,3 +275,8 @@ def test_every_command_says_once_what_it_read(model, write, command):
 
 def test_the_catalogue_is_that_of_the_bundled_specs():
     assert (ROOT / "specs/catalogue.json").read_text(encoding="utf-8") == catalogue_text()
+
+
+def test_ud_s_features_are_read_from_the_column_after_the_part_of_speech(write):
+    report = tagsetc.validate("ud", write("a.tsv", "cats\tcat\tNOUN\tNumber=Plur\nsleep\tsleep\tVERB\tNumber=Plu\n"))
+    assert [problem.tag for problem in report.problems] == ["VERB Number=Plu"]

@@ -1,6 +1,5 @@
 """What a tagger that has not seen a token makes of its tag."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from operator import methodcaller
@@ -11,6 +10,7 @@ import numpy as np
 from tagsetc import progress
 from tagsetc.corpus.columns import Column, Indices, intern, paired
 from tagsetc.model.tagset import Tagset
+from tagsetc.processes import n_cores
 from tagsetc.tagging.certain import NO_CERTAIN_WORDS
 from tagsetc.tagging.crf.hashing import Floats
 from tagsetc.tagging.crf.lattice import WIDTH
@@ -55,7 +55,7 @@ def cross_validate(
     ]
     folds = [(view, *fold) for view in views for fold in assembly.sample.folds(view.n_folds)]
     progress.report("Learning from the corpus", 0, len(folds))
-    with ThreadPoolExecutor(1 if sources.encoders else min(len(folds), os.cpu_count() or 1)) as threads:
+    with ThreadPoolExecutor(1 if sources.encoders else min(len(folds), n_cores())) as threads:
         taggers = threads.map(lambda fold: fold[0].trained(fold[1]), folds)
         for done, ((view, _, held), tagger) in enumerate(zip(folds, taggers, strict=True), 1):
             view.tagger = tagger

@@ -10,22 +10,19 @@ from tagsetc.suspects.variation import WITH_LEMMA, WORD, Context, Variation
 from tagsetc.tagging.crf.hashing import Floats
 from tagsetc.tagging.text import Text
 
-# Fitted to the tags that the keepers of six treebanks corrected between two releases: Dutch-Alpino,
-# Galician-TreeGal, Irish-IDT, Latvian-LVTB, Ukrainian-IU and Welsh-CCG.
-_BASE = -4.3
-_OWN, _RIVAL = -0.25, 0.28
+# Fitted to the tags that the keepers of 17 UD treebanks corrected between two releases.
+_BASE = -3.3
+_OWN, _RIVAL = -0.29, 0.38
 # For the share of another tag in each context. The most telling context comes first.
-CONTEXTS = {Context(2, 2): 1.1, Context(1, 1): 0.25, Context(1, 0): 0.35, Context(0, 1): 0.45, WORD: 1.0}
-_SUPPORT, _OTHER_LEMMA = -0.32, 0.75
-# A rare tag is improbable also where it is right.
-_COMMON_TAG = 0.12
+CONTEXTS = {Context(2, 2): 1.14, Context(1, 1): 0.09, Context(0, 1): 0.41, Context(1, 0): 0.0, WORD: 0.75}
+_SUPPORT, _OTHER_LEMMA = -0.14, 0.54
 # The tagger's probabilities mean little below this.
 _FLOOR = 1e-3
 
 
 def doubts(text: Text, tags: Indices, lemmas: Column[str], opinions: Sequence[Opinions]) -> Floats:
     """From 0 to 1 for each token."""
-    scores = _BASE + _COMMON_TAG * np.log1p(np.bincount(tags))[tags]
+    scores = np.full(len(tags), _BASE)
     for one in opinions:
         scores += (_OWN * np.log(one.of_own + _FLOOR) + _RIVAL * np.log(one.of_rival + _FLOOR)) / len(opinions)
     for context, weight in CONTEXTS.items():

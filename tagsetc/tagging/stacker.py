@@ -21,7 +21,7 @@ from tagsetc.tagging.text import Text
 
 _N_FOLDS = 5
 _DROPOUT = 0.35
-_EPOCHS_AT_20K = 14
+_EPOCHS_AT_20K = 10
 _FEATURES = "standard-1"
 _NAME = "sample"
 # A word that occurs this often is taken for unknown half of the time.

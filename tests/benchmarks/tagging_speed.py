@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+import time
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -40,8 +42,12 @@ def tagging():
     speed_header()
     text, one = running_text("text.txt", 5_000_000), written("one.txt", [[["De kat slaapt op de bank ."]]])
     sentences = [line.split() for line in Path(text).read_text(encoding="utf-8").splitlines()]
-    perceptron = call(partial(peers.rustling(tagged(SAMPLE)).predict, sentences), 1)
-    del sentences
+    predict = partial(peers.rustling(tagged(SAMPLE)).predict, sentences)
+    # rustling uses both cores, so its processor time stands for its time on one.
+    start, perceptron = time.process_time(), call(predict, 1)
+    on_one_core = time.process_time() - start
+    del sentences, predict
+    Path("line.txt").write_bytes(Path(text).read_bytes().replace(b"\n", b" "))
     for title, sources in (("no sources", None), ("six resources", SIX)):
         (model := tagsetc.train("lassy", [SAMPLE], sources)).save("a.model")
         speed(
@@ -50,6 +56,10 @@ def tagging():
         run = cli("tag", "a.model", text, "-o", "out.conllu", "--force", runs=2)
         api = partial(tagsetc.tag, model, [text], "out.conllu", force=True)
         speed(f"`tag`, 5M tokens, {title}", run, api, "rustling's `predict`", perceptron, runs=1)
+        run = cli("tag", "a.model", "line.txt", "-o", "out.conllu", "--force", runs=1)
+        speed("the same, all on one line", run, None, "the same", perceptron)
+        command = [sys.executable, "-m", "tagsetc", "tag", "a.model", text, "-o", "out.conllu", "--force"]
+        speed("the same, on one core", process("taskset", "-c", "0", *command, runs=1), None, "the same", on_one_core)
     run = cli("select", "a.model", EINDHOVEN, "-o", "next.csv", "--force", runs=1)
     speed("`select` from Eindhoven", run, partial(tagsetc.select, model, [EINDHOVEN], "next.csv", force=True), runs=1)
     tagsetc.tag(model, [TEST], "out.conllu", force=True)

@@ -19,6 +19,7 @@ from tagsetc.corpus.reading.layers import Layer
 SAMPLE_SIZE = 500
 _has_letters = lru_cache(maxsize=10_000)(re.compile(r"[^\W_]").search)
 # Sketch Engine's lemma with a letter for its part of speech.
+_FEATURES = re.compile(r"\w[\w\[\]]*=[^|=]+(\|[^|=]+=[^|=]+)*")
 _LEMPOS = re.compile(r".+-[a-z]")
 _CHUNK_OR_NUMBER = re.compile(r"O|[BIELSU]-.+|\d+")
 
@@ -195,3 +196,8 @@ def has_labels(texts: Sequence[str], words: Sequence[str]) -> bool:
 
 def _has_lempos(texts: Sequence[str]) -> bool:
     return mostly(map(_LEMPOS.fullmatch, texts))
+
+
+def has_features(texts: Iterable[str]) -> bool:
+    """Whether a column is like UD's FEATS."""
+    return mostly(_FEATURES.fullmatch(text) for text in texts if text not in UNTAGGED)

@@ -32,7 +32,7 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import packer_of, suffix_of
-from tagsetc.processes import forked_workers
+from tagsetc.processes import forked_workers, n_cores
 
 P = TypeVar("P")
 R = TypeVar("R")
@@ -123,7 +123,7 @@ def _results(files: Files, job: Job[P, R], task: str, executor: Executor | None)
     # Having freed one large block, glibc keeps freed memory instead of asking the system anew for every batch.
     np.empty(31 << 20, np.uint8)
     total = 0 if any(map(packer_of, files.sizes)) else sum(files.sizes.values())
-    n_threads = min(_MOST_THREADS, os.cpu_count() or 1)
+    n_threads = min(_MOST_THREADS, n_cores())
     pending: deque[tuple[Future[list[Result[R]]], int]] = deque()
     done = 0
     is_much = len(files.sizes) >= _FILES_WORTH_PROCESSES or (job.has_small_results and total >= _BYTES_WORTH_PROCESSES)

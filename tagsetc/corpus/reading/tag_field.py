@@ -5,7 +5,7 @@ Names decide, however wrong the tags are. Content decides only what names leave 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NoReturn
 
 from tagsetc.corpus.fields import UNTAGGED, Fields, TagFields
@@ -17,6 +17,7 @@ from tagsetc.corpus.reading.samples import (
     Fit,
     Sample,
     first_tokens,
+    has_features,
     is_ever_filled,
     repeats,
     samples,
@@ -125,7 +126,7 @@ class TagFieldFinder:
         first = 0 if word else 1
         fits = self._fits(places, places[first:] or places)
         if holder := self._holder(fits[first:]) or self._holder(fits[:first]):
-            return holder
+            return self._with_features(holder, names)
         candidates = fits[first:]
         if self.tagset is None and not candidates and self.needs_tags:
             candidates = fits
@@ -143,6 +144,16 @@ class TagFieldFinder:
             columns = listing((str(fit.layer) for fit in (candidates[0], *better)), "or")
             self._ask(f"the tags could be in the column {columns}", better)
         return Roles(layer=candidates[0].layer, fit=candidates[0])
+
+    def _with_features(self, roles: Roles, names: Sequence[str]) -> Roles:
+        """UD's features may be in the column after the part of speech."""
+        assert roles.layer is not None
+        sample = first_tokens(self.file)
+        for name, following in pairwise(names) if roles.layer.notation.spans_fields else ():
+            if name == roles.tag and has_features(sample.texts(following)):
+                layer = Layer((name, following), self.tagset, roles.notation)
+                return replace(roles, layer=layer, fit=sample.fit(layer))
+        return roles
 
     def _holder(self, fits: Sequence[Fit]) -> Roles | None:
         """The one field that holds the tags, if the others plainly have something else."""

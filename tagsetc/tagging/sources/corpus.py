@@ -54,7 +54,7 @@ class Corpus(Source):
     lemmatiser: Lemmatiser | None
 
     is_stored = True
-    tokens_at_once = 45_000
+    tokens_at_once = 40_000
 
     def is_sound(self) -> bool:
         sizes = {part.n_labels for part in (self.crf, self.lemmatiser) if part}

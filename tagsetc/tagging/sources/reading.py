@@ -1,17 +1,15 @@
 """Reads a file that is a source. No option says how, so the sample shows which column has the words."""
 
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from tagsetc.corpus.format import mostly
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles
-from tagsetc.corpus.reading.samples import first_tokens
+from tagsetc.corpus.reading.samples import first_tokens, has_features
 from tagsetc.corpus.sentences import Sentences, read_sentences
 from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
@@ -20,7 +18,6 @@ from tagsetc.paths import STANDARD_STREAM
 # Another column must have so many times more of the sample's words to be taken for the words.
 _CLEARLY_MORE = 1.2
 _FEWEST_WORDS = 10
-_FEATURES = re.compile(r"\w[\w\[\]]*=[^|=]+(\|[^|=]+=[^|=]+)*")
 
 
 @contextmanager
@@ -70,6 +67,6 @@ def _columns(name: str, tagset: Tagset | None, words: Collection[str]) -> ReadOp
             tag = others[0] if others else roles.word
             options = ReadOptions(column=tag, word_column=best, lemma_column=roles.word if others else "")
     for following in fields.names[fields.names.index(tag) + 1 :][:1] if tag in fields.names else ():
-        if mostly(_FEATURES.fullmatch(text) for text in sample.texts(following) if text.strip("_")):
+        if has_features(sample.texts(following)):
             options = replace(options, column=f"{tag}+{following}")
     return options
