@@ -51,6 +51,8 @@ class Column(Generic[V]):
 
     def map(self, function: Callable[[V], W]) -> "Column[W]":
         mapped = intern(map(function, self.values))
+        if len(mapped.values) == len(self.values):
+            return Column(mapped.values, self.codes)
         return Column(mapped.values, mapped.codes[self.codes])
 
     def array(self, function: Callable[[V], Any], dtype: Any = np.int64) -> NDArray[Any]:

@@ -95,7 +95,7 @@ def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_m
         return column.map(lambda text: "" if text in UNTAGGED else composed(text))
 
     words = batch.column(roles.word)
-    if not all(map(str.isascii, words.values)):
+    if not all(map(partial(unicodedata.is_normalized, "NFC"), words.values)):
         words = words.map(composed)
     whole = Sentences(
         words,

@@ -74,7 +74,7 @@ _BREAKS = dict.fromkeys(range(32), " ")
 def cells_of(columns: Sequence[Column[str]], escape: Callable[[str], str], separator: str, end: str) -> Column[bytes]:
     """Each token's cells, joined and followed by `end`. Each distinct combination is made once."""
     codes = columns[0].codes
-    for column in columns:
+    for column in [one for one in columns[1:] if len(one.values) > 1] or columns[:1]:
         rows, codes = distinct_numbers(codes * len(column.values) + column.codes)
     escaped = [[text if text.isalnum() else escape(text) for text in column.values] for column in columns]
     cells = [Column(texts, column.codes[rows]).tolist() for texts, column in zip(escaped, columns, strict=True)]

@@ -13,6 +13,8 @@ from tagsetc.tagging.crf.borrowing import borrowed
 from tagsetc.tagging.crf.hashing import HALF, STIR, Floats, Keys, Numbers, key_of, mix
 from tagsetc.tagging.kernels import inner_kernel, kernel
 
+_SMALL = 1 << 16
+
 
 @kernel
 def _index(keys: Keys, slots: Numbers) -> None:
@@ -82,7 +84,9 @@ class Table:
 
     @cached_property
     def _slots(self) -> Numbers:
-        slots = np.full(4 << len(self.keys).bit_length(), -1, np.int32)
+        # Room makes a search quick, as long as the slots fit in a processor's cache.
+        room = 4 if len(self.keys) < _SMALL else 2
+        slots = np.full(room << len(self.keys).bit_length(), -1, np.int32)
         _index(self.keys, slots)
         return slots
 
