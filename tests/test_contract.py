@@ -5,6 +5,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
+from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 import pytest
@@ -68,6 +69,11 @@ def read(path, options):
     return file.format.name, sentences
 
 
+def unpacked(path):
+    """Of a workbook its sheet, since the rest has the time at which it was made."""
+    return ZipFile(path).read("xl/worksheets/sheet1.xml") if is_zipfile(path) else Path(path).read_bytes()
+
+
 def test_every_format_with_tags_is_under_this_contract():
     assert {writer.format for writer in WRITERS} == {name for name, one in FORMATS.items() if one.has_words}
 
@@ -114,8 +120,8 @@ def test_an_edit_changes_that_token_only(writer, text, block, number, tag, lemma
                 number -= len(batch)
         text[at][row] = text[at][row][0], tag, lemma
         assert read(writer.file, options) == (writer.format, text)
-        old, new = (data.split(b"\n") for data in (before, Path(writer.file).read_bytes()))
-        assert sum(one != other for one, other in zip(old, new, strict=True)) <= 1
+        old, new = (batch.handle.readable(data).split(b"\n") for data in (before, Path(writer.file).read_bytes()))
+        assert sum(one != other for one, other in zip(old, new, strict=True)) <= 1 + (writer.format == "elan")
 
 
 @every_format
@@ -149,7 +155,7 @@ def test_tagging_and_converting_give_the_same_wherever_the_blocks_end(writer, mo
             tagsetc.tag(model, [writer.file], "a.sheet.csv", options, to="csv", features=True)
             tagsetc.convert(LASSY, "wotan", [writer.file], "converted/", options)
             tagsetc.convert(LASSY, "ud-nl", [writer.file], "a.ud.conllu", options, to="conllu")
-            outputs.append({path: path.read_bytes() for path in Path().rglob("*.*")})
+            outputs.append({path: unpacked(path) for path in Path().rglob("*.*")})
     assert outputs[0] == outputs[1] == outputs[2]
 
 
@@ -163,4 +169,4 @@ def test_the_tagger_writes_in_the_named_field_even_if_all_its_tags_are_spoilt(wr
     assert (report.tokens, report.problems) == (3, [])
     # Where each tagset has its own place, tags that may be another's stay.
     stays = FORMATS[writer.format].has_place_for_each_tagset and not writer.options
-    assert ("BOGUS" in Path(output).read_text(encoding=writer.encoding)) == stays
+    assert ("BOGUS" in unpacked(output).decode(writer.encoding)) == stays

@@ -14,7 +14,7 @@ from conftest import EXAMPLE, conllu, run
 
 import tagsetc
 from tagsetc.corpus.sentences import concatenated
-from tagsetc.tagging.crf.tables import NO_KEYS
+from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES
 from tagsetc.tagging.untokenised import text_parts
 
 SENTENCE = conllu([("café", "N|soort|ev|basis|onz|stan"), ("nu", "BW")])
@@ -161,7 +161,9 @@ def test_a_sentence_of_100000_tokens(write, method):
 
 @pytest.mark.parametrize(("name", "gap"), [("a.txt", " "), ("a.tsv", "\n")])
 def test_text_without_sentence_breaks_is_read_in_parts(write, name, gap):
-    parts = list(text_parts(write(name, gap.join(["de", "kat", "slaapt"] * 400_000)), tagsetc.load("lassy"), NO_KEYS))
+    parts = list(
+        text_parts(write(name, gap.join(["de", "kat", "slaapt"] * 400_000)), tagsetc.load("lassy"), PLAIN_RULES)
+    )
     assert max(map(len, parts)) < 600_000
     assert concatenated(parts).words.tolist() == ["de", "kat", "slaapt"] * 400_000
 

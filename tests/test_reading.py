@@ -181,14 +181,9 @@ def test_short_lines_of_prose_lose_no_word(model, write, text):
         ("a.xml", "<basic-transcription><head/></basic-transcription>", "EXMARaLDA"),
         ("a.tsv", "#FORMAT=WebAnno TSV 3.2\n\n1-1\t0-2\tnu\tBW()\n", "WebAnno"),
         ("a.xml", '<teiCorpus><seg xml:id="a"><fs type="morph"><f name="orth"/></fs></seg></teiCorpus>', "NKJP"),
-        ("a.eaf", "<ANNOTATION_DOCUMENT/>", "ELAN"),
-        ("a.xlsx", b"PK\x03\x04\x00", "workbook"),
+        ("a.ods", b"PK\x03\x04\x00", "workbook"),
         ("a.docx", b"PK\x03\x04\x00", "office document"),
-        ("a.txt", "( (S (NP (NN cat))))\n", "brackets"),
         ("a.xml", "<letter><p>Dag Jan</p></letter>", "<letter>"),
-        ("a.xml", "<TEI><p>Dag Jan</p></TEI>", "no words"),
-        ("a.txt", "Jan\t0.0\t1.2\tdat is waar\nEls\t1.2\t3.0\tik denk het niet\n", "has sentences"),
-        ("a.csv", "speaker,text\nJan,dat is waar\n", "has sentences"),
     ],
 )
 def test_what_is_not_understood_is_refused_by_name(model, write, name, content, said):

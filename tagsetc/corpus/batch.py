@@ -53,6 +53,11 @@ class Batch(ABC):
     takes_columns: ClassVar[bool] = False
     # Whether the format has a way of its own to write a tag's features beside it.
     repeats_tags: ClassVar[bool] = False
+    # Whether the rows are passages of running text; whether each is one utterance, however many sentences it seems to
+    # have; and whether the file can take their tokens.
+    holds_passages: ClassVar[bool] = False
+    has_utterances: ClassVar[bool] = False
+    takes_tokens: ClassVar[bool] = False
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -127,6 +132,14 @@ class Batch(ABC):
     @property
     @abstractmethod
     def handle(self) -> Handle: ...
+
+    def passages(self) -> "Batch":
+        """For a tokeniser: the same text with a passage in each row."""
+        return self
+
+    def handle_for(self, tokens: "Batch") -> Handle:
+        """The handle of the tokens that were cut from this batch's passages."""
+        return self.handle
 
     def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]]) -> list[Change]:
         """The changes that add some named remarks to each of `rows`."""

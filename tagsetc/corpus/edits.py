@@ -43,6 +43,10 @@ class Handle(ABC):
     @abstractmethod
     def content(self) -> bytes: ...
 
+    def readable(self, content: bytes) -> bytes:
+        """`content`, or an edited one, as lines that people can compare."""
+        return content
+
     @abstractmethod
     def edited(self, changes: Sequence[Change]) -> bytes:
         """`content` with the changes made. Each batch of a file must be given changes to the same fields, even if

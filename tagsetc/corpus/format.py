@@ -28,7 +28,8 @@ class Head:
     """The start of a file, by which its format and layout are recognised.
 
     `titles` are the columns that the user named, and `is_tag` says whether a text is a tag of the spec.
-    At `path` the file can be read again, if it needs no unpacking or decoding.
+    At `path` the file can be read again, if it needs no unpacking or decoding. The user may have named the
+    `word_column`, and the XML `elements` of tokens.
     """
 
     file: str
@@ -37,6 +38,8 @@ class Head:
     titles: Collection[str] = ()
     is_tag: Callable[[str], bool] = lambda _: False
     path: str = ""
+    word_column: str = ""
+    elements: Sequence[str] = ()
 
     @cached_property
     def whole_lines(self) -> bytes:

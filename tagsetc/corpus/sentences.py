@@ -88,6 +88,8 @@ def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
 def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False) -> Sentences:
     if not skip_malformed:
         batch.require_well_formed(roles.word)
+    if roles.has_passages:
+        raise ReadError(batch.file, 0, f"the field {roles.word} has running text, and not a word in each place")
     if not roles.word:
         raise ReadError(batch.file, 0, "this file has tags and no words; if it has words, name the --word-column")
 

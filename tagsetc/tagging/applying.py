@@ -148,12 +148,13 @@ def tag(
 
 def _plan(settings: _Settings, file: CorpusFile, roles: Roles) -> _Plan:
     model = settings.model
-    if settings.tokenise and file.format.has_words:
+    if settings.tokenise and file.format.has_words and not roles.has_passages:
         reason = f"this looks like {file.format.name}, which has its words already; if it is prose, add --format text"
         raise ReadError(file.name, 0, reason)
-    is_raw = needs_tokenising(file) if settings.tokenise is None else settings.tokenise
+    is_raw = needs_tokenising(file, roles) if settings.tokenise is None or roles.has_passages else settings.tokenise
+    roles = replace(roles, has_passages=False)
     sources = tuple(field_named(file.first_batch(), name) for name in model.panel.columns)
-    format_ = settings.destination.format_for(file)
+    format_ = settings.destination.format_for(file, is_cut=is_raw)
     if settings.column and settings.column != roles.tag and not format_:
         roles = Roles(roles.word, roles.lemma)
     roles = without_other_tags(file, roles, keeps_tags=settings.keep, sources=sources, changes_format=bool(format_))
@@ -169,7 +170,8 @@ def _plan(settings: _Settings, file: CorpusFile, roles: Roles) -> _Plan:
 def _tagged(batch: Batch, plan: _Plan) -> tuple[Written, Tagging]:
     settings, roles, model = plan.settings, plan.retagging.roles, plan.settings.model
     notation = plan.retagging.layer.notation_name
-    batch = tokenised(batch, model.known) if plan.is_raw else batch
+    if plan.is_raw:
+        batch = tokenised(batch, roles.word, None if settings.tokenise is False else model.tokeniser)
     sentences = from_batch(batch, roles if settings.keep else Roles(roles.word), model.panel.columns)
     text = Text.of(sentences)
     given = _given(model, sentences, notation) if settings.keep else None

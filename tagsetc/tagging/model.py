@@ -34,6 +34,7 @@ from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import split_spec
 from tagsetc.tagging.stacker import Stacker
 from tagsetc.tagging.text import Text
+from tagsetc.tagging.tokenising.tokeniser import Tokeniser
 
 
 class Decisions(NamedTuple):
@@ -70,8 +71,8 @@ class Tagged(NamedTuple):
 
 
 @upgrade("model", 1)
-def _without_chooser(fields: Fields) -> Fields:
-    return {**fields, "chooser": None}
+def _with_plain_rules(fields: Fields) -> Fields:
+    return {**fields, "chooser": None, "tokeniser": Tokeniser(fields["known"])}
 
 
 @stored("model", 2)
@@ -92,6 +93,7 @@ class Model:
     decider: Stacker | Combination
     lemmatiser: Lemmatiser | FusedLemmatiser | None
     chooser: LemmaChooser | None
+    tokeniser: Tokeniser
 
     def is_sound(self) -> bool:
         n_labels = len(self.labels.names)

@@ -75,7 +75,9 @@ def select(
     sheet, format_ = Output(output, inputs, force), Destination.of(Files(), output, to).format_or(FOR_SHEETS)
     model = load_model(model, commands=commands, encoders=encoders, timeout=timeout)
     require_probabilities(model, "select")
-    pool = read_text(paths, model.tagset, model.known, model.panel.columns, options, with_surface=not format_.is_sheet)
+    pool = read_text(
+        paths, model.tagset, model.tokeniser, model.panel.columns, options, with_surface=not format_.is_sheet
+    )
     if not len(pool):
         raise InputError("there are no sentences to select from")
     text, remarks = Text.of(pool), Remarks(alternatives=2, confidence=True, unknown=True)

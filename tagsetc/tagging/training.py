@@ -1,5 +1,6 @@
 """Trains a model on a validated sample."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -24,7 +25,8 @@ from tagsetc.tagging.sources.assembly import assemble
 from tagsetc.tagging.sources.requests import Sources
 from tagsetc.tagging.stacker import Stacker
 from tagsetc.tagging.text import Text
-from tagsetc.tagging.untokenised import read_text
+from tagsetc.tagging.tokenising.tokeniser import Tokeniser
+from tagsetc.tagging.untokenised import read_surface, read_text
 
 
 def train(
@@ -47,6 +49,8 @@ def train(
     tagset, sources, distil = load(spec), sources or Sources(), several(distil)
     method = Method(method) if isinstance(method, str) else method
     method.require_fitting(sources.kinds)
+    samples = several(samples)
+    paths = [one for one in samples if isinstance(one, str | os.PathLike)]
     sample, n_skipped = read_sample(tagset, samples, options, sources.column_names, skip_illegal=skip_illegal)
     text = Text.of(sample)
     assembly = assemble(tagset, sources, method.recipe, text)
@@ -65,9 +69,12 @@ def train(
         decider=decider,
         lemmatiser=None,
         chooser=None,
+        tokeniser=Tokeniser.train(read_surface(paths, tagset, options)) if paths else Tokeniser(Table.of(text.keys)),
     )
     if distil:
-        model = _distilled(model, sample, read_text(distil, tagset, model.known, sources.column_names), method, listed)
+        model = _distilled(
+            model, sample, read_text(distil, tagset, model.tokeniser, sources.column_names), method, listed
+        )
         testimony = model.panel.testimony(text)
     if any(sample.lemmas.counts()):
         progress.report("Training the lemmatiser")

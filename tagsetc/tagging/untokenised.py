@@ -1,15 +1,17 @@
-"""Cuts ordinary text into sentences and words, with NLTK's Punkt and its language-neutral word tokeniser."""
+"""Reads text, and tokenises it where it needs that."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from tagsetc import progress
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern
-from tagsetc.corpus.edits import Handle
+from tagsetc.corpus.columns import constant
+from tagsetc.corpus.formats.text import STOPS
+from tagsetc.corpus.passages import Cuts, cut_batch
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
@@ -20,116 +22,59 @@ from tagsetc.corpus.sentences import Sentences, concatenated, from_batch
 from tagsetc.corpus.tokens import SURFACE, surface_of
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import Paths
-from tagsetc.tagging.crf.spellings import Spellings
-from tagsetc.tagging.crf.tables import Table
+from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES, Tokeniser
 
-_ATTACHED = re.compile(r"\w\w[.,;:!?)]+$")
 _JUDGED_WORDS = 5000
-_INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
+# Clauses end in these, and in the stops.
+_ATTACHED = re.compile(rf"[^\W\d_]\S(?:[,;:)،{''.join(STOPS)}])+$|[。，！？、]\w|\d\d[.,;:!?)]+$")
 
 
-@dataclass(kw_only=True)
-class _Tokenised(Batch):
-    """The words that were cut from a batch of plain text."""
-
-    text: Batch
-    words: Column[str]
-    glued: Flags
-
-    def _column(self, name: str, rows: Indices | None) -> Column[str]:
-        return self.words if rows is None else self.words.take(rows)
-
-    def is_glued(self) -> Flags:
-        return self.glued
-
-    @property
-    def handle(self) -> Handle:
-        return self.text.handle
-
-
-def needs_tokenising(file: CorpusFile) -> bool:
-    """Whether plain text has its punctuation attached to words more often than standing alone."""
-    if file.format.has_words:
-        return False
+def needs_tokenising(file: CorpusFile, roles: Roles) -> bool:
+    """Plain text does if its punctuation is attached to words more often than it stands alone."""
+    if roles.has_passages or file.format.has_words:
+        return roles.has_passages
     words = Counter(first_tokens(file, _JUDGED_WORDS).texts("word"))
     return sum(n for word, n in words.items() if _ATTACHED.search(word)) > sum(
         n for word, n in words.items() if not any(map(str.isalnum, word))
     )
 
 
-def _paragraphs(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Each with its first line. A line goes on in the next only if it is long and does not end a sentence."""
-    start, width = 0, max(map(len, lines), default=0)
-    for number, line in enumerate([*lines, ""]):
-        if len(line) < max(40, min(width, 80) * 0.6) or line.rstrip().endswith((".", "!", "?")):
-            yield start, " ".join(lines[start : number + 1])
-            start = number + 1
+def _at_spaces(text: str) -> Cuts:
+    starts, ends = np.array([word.span() for word in re.finditer(r"\S+", text)], np.int64).reshape(-1, 2).T
+    lines = np.searchsorted([match.start() for match in re.finditer("\n", text)], starts)
+    return Cuts(starts, ends, np.diff(lines, append=-1) != 0)
 
 
-def tokenised(batch: Batch, known: Table) -> Batch:
-    """A word keeps its full stop if it is initials, or if the sample has it with one."""
-    from nltk.tokenize import TweetTokenizer
-    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
-
-    dotted = [word.lstrip("(\"'“‘«") for word in batch.column("word").values if word.rstrip(",;:)").endswith(".")]
-    dotted = [word.rstrip(",;:)") for word in dotted]
-    short = {
-        word
-        for word, row in zip(dotted, known.find(Spellings(dotted).keys).tolist(), strict=True)
-        if word[0].isalpha() and (row >= 0 or _INITIALS.fullmatch(word))
-    }
-    parameters = PunktParameters()
-    parameters.abbrev_types = {word[:-1].lower() for word in short}
-    splitter, pattern = PunktSentenceTokenizer(parameters), TweetTokenizer(match_phone_numbers=False).WORD_RE
-    words, lines, starts, glued = list[str](), list[int](), list[int](), list[bool]()
-    for line, paragraph in _paragraphs(batch.handle.content.decode("utf-8-sig").split("\n")):
-        for start, end in splitter.span_tokenize(paragraph):
-            n_before = len(words)
-            for chunk in paragraph[start:end].split():
-                if own := _words(chunk, short, pattern):
-                    words += own
-                    glued += [True] * (len(own) - 1) + [False]
-            if len(words) > n_before:
-                glued[-1] = bool(paragraph[end : end + 1].strip())
-                starts.append(n_before)
-                lines += [batch.first_line + line] * (len(words) - n_before)
-    return _Tokenised(
-        batch.file, batch.fields, batch.first_line, np.array(lines, np.int64), np.array(starts, np.int64),
-        text=batch, words=intern(words), glued=np.array(glued, bool),
-    )  # fmt: skip
+def tokenised(batch: Batch, word_field: str, tokeniser: Tokeniser | None) -> Batch:
+    """Without a tokeniser, passages are cut at their spaces."""
+    return cut_batch(batch, word_field, tokeniser.cut if tokeniser else _at_spaces)
 
 
-def _words(chunk: str, short: set[str], pattern: re.Pattern[str]) -> list[str]:
-    if chunk.isalnum() or re.fullmatch(r"['’]\w{1,2}|\w+(?:['’-]\w+)+", chunk):
-        return [chunk]
-    core = chunk.lstrip("(\"'“‘«").rstrip(",;:)")
-    before, _, after = chunk.partition(core) if core else ("", "", "")
-    if core in short:
-        return [*before, core, *after]
-    # The tokeniser knows smileys, and would find one in `(1998)`.
-    whole = re.fullmatch(r"(\W*?)(\w+(?:['’.,-]\w+)*)([.,;:!?)\"”»]*)", chunk)
-    return [*whole[1], whole[2], *re.findall(r"\.+|.", whole[3])] if whole else pattern.findall(chunk)
+def read_surface(paths: Paths, tagset: Tagset | None, options: ReadOptions | None) -> Sentences:
+    """The tokens of a sample, with how they were written."""
+    with progress.listening(lambda _: None):
+        return read_text(paths, tagset, PLAIN_RULES, (), options, with_surface=True)
 
 
 def read_text(
-    paths: Paths, tagset: Tagset, known: Table, columns: Sequence[str] = (),
+    paths: Paths, tagset: Tagset | None, tokeniser: Tokeniser, columns: Sequence[str] = (),
     options: ReadOptions | None = None, *, with_surface: bool = False,
 ) -> Sentences:  # fmt: skip
     """The words of some files in any format, tokenised where they need it. `with_surface` adds to the `extras` how
     they were written."""
-    return concatenated(list(text_parts(paths, tagset, known, columns, options, with_surface=with_surface)))
+    return concatenated(list(text_parts(paths, tagset, tokeniser, columns, options, with_surface=with_surface)))
 
 
 def text_parts(
-    paths: Paths, tagset: Tagset, known: Table, columns: Sequence[str] = (), options: ReadOptions | None = None, *,
-    with_surface: bool = False,
+    paths: Paths, tagset: Tagset | None, tokeniser: Tokeniser, columns: Sequence[str] = (),
+    options: ReadOptions | None = None, *, with_surface: bool = False,
 ) -> Iterator[Sentences]:  # fmt: skip
     def plan(file: CorpusFile, roles: Roles) -> tuple[Roles, bool]:
-        return Roles(roles.word), needs_tokenising(file)
+        return Roles(roles.word), needs_tokenising(file, roles)
 
     def work(batch: Batch, planned: tuple[Roles, bool]) -> Sentences:
         roles, is_raw = planned
-        batch = tokenised(batch, known) if is_raw else batch
+        batch = tokenised(batch, roles.word, tokeniser) if is_raw else batch
         text = from_batch(batch, roles, columns)
         if not with_surface:
             return text

@@ -78,7 +78,7 @@ def repaired(batch: Batch, layer: Layer, rows: Indices, tags: Column[str], *, ke
     if not len(rows):
         return Repaired(content=handle.content if keeps_content else b"")
     content = handle.edited(layer.changes(batch, rows, tags, repeats_in(layer.notation), is_repair=True))
-    hunks = "".join(_hunks(handle.content, content, batch.first_line))
+    hunks = "".join(_hunks(handle.readable(handle.content), handle.readable(content), batch.first_line))
     return Repaired(len(rows), hunks, content if keeps_content else b"")
 
 

@@ -15,6 +15,7 @@ import drafting
 import spec_speed
 import suspects
 import tagging_speed
+import tokenising
 
 import tagsetc
 
@@ -30,6 +31,7 @@ SECTIONS = {
     "dutch": accuracy.dutch,
     "suspects": suspects.tagsetcs,
     "sources": accuracy.sources,
+    "tokenising": tokenising.treebanks,
     "selection": accuracy.selection,
 }
 # These take long, or download a model, so they run only when they are named.

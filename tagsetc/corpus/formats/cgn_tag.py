@@ -1,26 +1,24 @@
 """The `.tag` files of the Spoken Dutch Corpus. `pau` is an utterance, and `pmu` a transcriber's comment."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Head
-from tagsetc.corpus.parsing.xml_edits import Edit, with_attribute
-from tagsetc.corpus.parsing.xml_tokens import Attributes, Collector, Rewrite, Sentence, Token, XmlBatch, XmlFormat
+from tagsetc.corpus.parsing.xml_tokens import (
+    AttributeBatch,
+    Attributes,
+    Collector,
+    Sentence,
+    XmlFormat,
+)
 
 
 @dataclass(kw_only=True)
-class _CgnBatch(XmlBatch):
+class _CgnBatch(AttributeBatch):
     id_attribute = "ref"
 
     def beyond_tokens(self) -> list[str]:
         return ["the speakers"]
-
-    def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterable[Edit]:
-        start, end, text = self.start_tag(token.offset, token.line)
-        for rewrite in rewrites:
-            text = with_attribute(text, rewrite.field, rewrite.text)
-        return [Edit(start, end, text)]
 
 
 class _Words(Collector):

@@ -9,14 +9,15 @@ from tagsetc.corpus.format import Head, mostly
 from tagsetc.errors import ReadError
 
 # No output is given one of these, since it would not open in the program that its name is for.
-FOREIGN_SUFFIXES = re.compile(r"\.(xlsx?|od[st]|docx?|pdf|zip|json|html|eaf|cha|exb|textgrid)")
+FOREIGN_SUFFIXES = re.compile(r"\.(xls|od[st]|docx?|pdf|zip|json|html|cha|exb|textgrid)")
 
 _AS_TABLE = "export its words and tags as a table with a row for each word, or as CoNLL-U"
 _AS_TIERS = "export the tiers of words and tags as a table with a row for each word"
 _AS_CONLLU = "export it as CoNLL-U"
 _AS_TEXT = "save its text as plain text"
-_AS_CSV = "save the sheet as CSV in UTF-8"
-_OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_AS_CSV = "save it as .xlsx, without a password"
+ZIP = b"PK\x03\x04"
+_OFFICE = (ZIP, b"\xd0\xcf\x11\xe0")
 
 
 class _Foreign(NamedTuple):
@@ -56,13 +57,17 @@ def _is_stand_off(head: Head) -> bool:
 
 
 _R_TABLE = r'"[^"\n]+"(?: "[^"\n]+")+\r?\n"'
-_BRACKETS = r"(?:\*x\*[^\n]*\n\s*)*\(\s*(?:[A-Z][^\s()]*\s*)?\([A-Z][^\s()]*\s"
 _BINARY = [
-    _Foreign("a workbook", _starts(*_OFFICE, suffixes=(".xlsx", ".xlsm", ".xls", ".ods")), _AS_CSV, False),
+    _Foreign(
+        "a workbook of another kind than .xlsx",
+        _starts(*_OFFICE, suffixes=(".xlsx", ".xlsm", ".xls", ".ods")),
+        _AS_CSV,
+        False,
+    ),
     _Foreign("an office document", _starts(*_OFFICE, suffixes=(".docx", ".doc", ".odt", ".pages")), _AS_TEXT, False),
     _Foreign("an office document", _starts(b"{\\rtf"), _AS_TEXT, False),
     _Foreign("a PDF document", _starts(b"%PDF-"), _AS_TEXT, False),
-    _Foreign("a zip archive", _starts(_OFFICE[0], suffixes=(".zip",)), "unpack it"),
+    _Foreign("a zip archive", _starts(ZIP, suffixes=(".zip",)), "unpack it"),
     _Foreign("a workbook or another office file", _starts(*_OFFICE), f"{_AS_CSV}, or {_AS_TEXT}", False),
     _Foreign("a tar archive", lambda head: head.data[257:263] in (b"ustar\0", b"ustar "), "unpack it"),
     _Foreign("packed", _starts(b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ"), "end its name in .gz, .bz2 or .xz, as fits"),
@@ -74,13 +79,10 @@ _XML = [
     _Foreign("TXM's XML", _has(b"<txm:form"), _AS_TABLE),
     _Foreign("TEITOK's XML", _has(b"<tok "), _AS_CONLLU),
     _Foreign("an EXMARaLDA transcription", _root("basic-transcription", "segmented-transcription"), _AS_TIERS),
-    _Foreign("an ELAN file", _root("ANNOTATION_DOCUMENT"), _AS_TIERS),
     _Foreign("a FLEx text", _has(b"<interlinear-text"), _AS_TABLE),
-    _Foreign("TIGER-XML", lambda head: _has(b"<terminals>")(head) or _has(b"<corpus", b"<feature ")(head), _AS_TABLE),
     _Foreign("WebLicht's TCF", _root("D-Spin"), _AS_CONLLU),
     _Foreign("UIMA XMI", _root("XMI"), _AS_CONLLU),
     _Foreign("XCES", _root("cesAna", "chunkList"), _AS_TABLE),
-    _Foreign("a Perseus treebank", _has(b"<treebank", b"<word "), _AS_CONLLU),
     _Foreign("a PROIEL treebank", _root("proiel"), _AS_CONLLU),
     _Foreign("an office document", _root("wordDocument", "document-content", "Workbook"), _AS_TEXT, False),
     _Foreign("a web page", _root("html", "HTML"), _AS_TEXT, False),
@@ -91,7 +93,6 @@ _TEXT = [
     _Foreign("WebAnno TSV", _text(r"#FORMAT=WebAnno|# *(?:de\.tudarmstadt|webanno)\.\S+ \|"), _AS_CONLLU),
     _Foreign("a Toolbox file", _text(r"\\(?:_sh|ref|id|lx) "), _AS_TABLE),
     _Foreign("NEGRA's export format", _text(r"(?:%%[^\n]*\n\s*)*#(?:FORMAT \d|BOS \d|BOT [A-Z])"), _AS_TABLE),
-    _Foreign("a treebank in Penn's brackets", _text(_BRACKETS), _AS_TABLE),
     _Foreign("Constraint Grammar output", _text(r'(?:[#<][^\n]*\n\s*)*"<[^\n]*>"[^\n]*\n\s+"'), _AS_TABLE),
     _Foreign("a table with spaces between quoted cells", _text(_R_TABLE), "in R, save it with write.csv"),
     _Foreign("a file of subtitles", _text(r"WEBVTT|1\s+\d\d:\d\d:\d\d,\d+ -->"), _AS_TEXT, False),
@@ -121,7 +122,9 @@ def refuse_unreadable_text(head: Head, *, has_corpus_name: bool) -> None:
     has_token_lines = mostly("\t" in line.lstrip() or ("<" not in line and " " not in line) for line in head.content)
     is_xml = head.suffix == ".xml" or head.markup.startswith((b"<?xml", b"<!DOCTYPE"))
     if head.root and not has_token_lines and (is_xml or mostly("</" in line or "/>" in line for line in head.content)):
-        reason = f"this XML, with the root <{head.root}>, is not Alpino, FoLiA, TEI or CGN; {_AS_TABLE}"
+        reason = (
+            f"this XML, with the root <{head.root}>, is of no known kind; name the element of a token with --element"
+        )
         raise NoCorpusError(head.file, 0, reason)
     if head.data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ReadError(head.file, 1, "these bytes are not UTF-8; they look like UTF-16, so give --encoding utf-16")

@@ -1,7 +1,7 @@
 """TEI, whose tokens are `w` and `pc` (TEI P5, chapter 18). A word is its reading text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -13,7 +13,17 @@ import numpy as np
 from tagsetc.corpus.batch import Fused
 from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.fields import Fields, TagFields
-from tagsetc.corpus.format import Head, Wish
+from tagsetc.corpus.format import Head, Part, Wish
+from tagsetc.corpus.formats.edition import read_edition
+from tagsetc.corpus.formats.tei_elements import (
+    ALTERNATIONS,
+    BLOCKS,
+    LAYERS,
+    LINE_BREAKS,
+    NOT_IN_WORD,
+    NOT_TEXT,
+    READINGS,
+)
 from tagsetc.corpus.parsing.xml_edits import Edit, with_attribute
 from tagsetc.corpus.parsing.xml_tokens import (
     VIRTUAL,
@@ -41,16 +51,6 @@ _FIELDS = Fields(
 )
 
 _TOKENS = frozenset(["w", "pc", "c"])
-# Outside an `s`, these start and end sentences.
-_BLOCKS = frozenset(["p", "u", "head", "l", "ab", "item", "cell", "speaker", "stage", "div", "body", "text"])
-# Of the children of a `choice` or an `app`, the first of `_READINGS` is the text, or else the first child.
-_ALTERNATIONS = frozenset(["choice", "app", "rdgGrp"])
-_READINGS = ("corr", "reg", "expan", "lem", "norm", "dipl")
-# Menota has these in a word, with or without a `choice` around them.
-_LAYERS = frozenset(["norm", "dipl", "facs", "pal"])
-_NOT_TEXT = frozenset(["del", "surplus", "fw"])
-_NOT_IN_WORD = _NOT_TEXT | {"note", "desc", "am", "metamark", "fs", "figure"}
-_LINE_BREAKS = frozenset(["lb", "pb", "cb"])
 
 # Within a word, these stand for the edge of an element and for a line break. Spaces beside them only lay out the XML.
 _EDGE, _BREAK = "\x01", "\x02"
@@ -180,7 +180,7 @@ class _Element:
 
     def reading(self) -> range:
         """Where the branch is that belongs to the text."""
-        ranks = {name: rank for rank, name in enumerate(_READINGS)}
+        ranks = {name: rank for rank, name in enumerate(READINGS)}
         _, start, end = min(self.branches, key=lambda branch: ranks.get(branch[0], len(ranks)), default=("", 0, 0))
         return range(start, end)
 
@@ -215,7 +215,7 @@ class _Words(Collector):
         if self.open_token:
             self._start_inside(name, attributes)
             return
-        if self.around or name in _ALTERNATIONS or name in _NOT_TEXT:
+        if self.around or name in ALTERNATIONS or name in NOT_TEXT:
             self.around.append(_Element(name, len(self.tokens)))
         if name in _TOKENS:
             self.open_token = name
@@ -223,7 +223,7 @@ class _Words(Collector):
             self.parser.CharacterDataHandler = self.content.append
         elif name == "link" and self.has_syntax:
             self.sentence.links.append(attributes)
-        elif name == "s" or name in _BLOCKS:
+        elif name == "s" or name in BLOCKS:
             self.start_unit(attributes.get("xml:id") or attributes.get("id", ""), is_sentence=name == "s")
             self._add_notes()
         elif name == "linkGrp":
@@ -238,7 +238,7 @@ class _Words(Collector):
             return
         if self.open_token:
             self._end_token()
-        elif (name := name.rpartition(":")[2]) == "s" or name in _BLOCKS:
+        elif (name := name.rpartition(":")[2]) == "s" or name in BLOCKS:
             self.end_unit(is_sentence=name == "s")
             self._add_notes()
         elif name == "note" and not self.around:
@@ -253,15 +253,15 @@ class _Words(Collector):
             self.last_note, self.notes = self.notes[-1], []
 
     def _start_inside(self, name: str, attributes: Attributes) -> None:
-        is_break = name in _LINE_BREAKS and attributes.get("break") != "yes"
+        is_break = name in LINE_BREAKS and attributes.get("break") != "yes"
         is_hyphenation = name == "pc" and attributes.get("force") == "weak"
         self.content.append(_BREAK if is_break else _EDGE)
         token = self.token(attributes) if name in ("w", "pc") else None
-        self.inside.append(_Element(name, len(self.content), token, name not in _NOT_IN_WORD and not is_hyphenation))
+        self.inside.append(_Element(name, len(self.content), token, name not in NOT_IN_WORD and not is_hyphenation))
 
     def _end_inside(self) -> None:
         element, content = self.inside.pop(), self.content
-        if element.name in _ALTERNATIONS:
+        if element.name in ALTERNATIONS:
             content[element.start :] = [content[at] for at in element.reading()]
         elif not element.is_text:
             del content[element.start :]
@@ -270,7 +270,7 @@ class _Words(Collector):
             content.append(element.token)
         if self.inside and len(content) > element.start:
             self.inside[-1].branches.append((element.name, element.start, len(content)))
-        if not self.inside and element.name in _LAYERS:
+        if not self.inside and element.name in LAYERS:
             self.layers.append((element.name, element.start, len(content)))
         content.append(_EDGE)
 
@@ -338,8 +338,8 @@ class _Words(Collector):
 
     def _end_around(self) -> None:
         element, size = self.around.pop(), len(self.tokens)
-        if element.name in _ALTERNATIONS or element.name in _NOT_TEXT:
-            reading = element.reading() if element.name in _ALTERNATIONS else ()
+        if element.name in ALTERNATIONS or element.name in NOT_TEXT:
+            reading = element.reading() if element.name in ALTERNATIONS else ()
             self.make_virtual(self.tokens[at] for at in range(element.start, size) if at not in reading)
         if self.around and size > element.start:
             self.around[-1].branches.append((element.name, element.start, size))
@@ -362,13 +362,19 @@ class Tei(XmlFormat):
     has_place_for_each_tagset = True
     without_tokens = (
         "this TEI file has no words in <w> elements; if it includes other files, name their folder, "
-        "and if it is not tokenised, save its text as plain text"
+        "and if it is not tokenised, 'tagsetc tag' adds them"
     )
 
     def recognises(self, head: Head) -> bool:
         if head.root in ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2"):
             return True
         return b"www.tei-c.org/ns/" in head.markup[:2000] or bool(re.search(rb"<(?:\w+:)?(?:w|pc)[\s>]", head.markup))
+
+    def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
+        """A file without any token comes as one part."""
+        for number, part in enumerate(super().read(head, blocks)):
+            batch = part.parsed()
+            yield part if number or len(batch) else part._replace(batch=read_edition(head.file, batch.handle.content))
 
     def place_for(self, fields: Fields, wish: Wish) -> TagFields:
         """The first attribute that no other tagset has."""

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
+import numpy as np
+
+from tagsetc.corpus.columns import intern
+from tagsetc.corpus.edits import Patch
 from tagsetc.corpus.tokens import one_line
 
 _OPENING = r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*"""
@@ -21,6 +25,18 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
+
+
+def patch_of(edits: Sequence[Edit]) -> Patch:
+    starts, ends = np.array([edit[:2] for edit in edits], np.int64).reshape(-1, 2).T
+    return Patch(starts, ends, intern(edit.text.encode() for edit in edits))
+
+
+def attribute_names(data: bytes, elements: Sequence[str]) -> list[str]:
+    """Those that some elements have in the start of a file."""
+    tags = (match[0].decode(errors="replace") for match in _START_TAG.finditer(data))
+    own = (tag for tag in tags if re.split(r"[\s/>]", tag[1:], maxsplit=1)[0].rpartition(":")[2] in elements)
+    return list(dict.fromkeys(match[1] for tag in own for match in _ATTRIBUTE.finditer(tag)))
 
 
 def start_tag_end(data: bytes, at: int) -> int | None:

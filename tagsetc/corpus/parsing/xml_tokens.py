@@ -19,7 +19,7 @@ from tagsetc.corpus.edits import Change, Handle, Patch, Repeats, Splicer
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Format, Head, Part
 from tagsetc.corpus.parsing.streams import codec_of
-from tagsetc.corpus.parsing.xml_edits import Edit, start_tag_end
+from tagsetc.corpus.parsing.xml_edits import Edit, patch_of, start_tag_end, with_attribute
 from tagsetc.errors import ReadError, TagsetcError
 
 # A key that starts with a space is no attribute, but something that the format noted.
@@ -31,7 +31,7 @@ _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
 _LATIN_1 = {name: code for name, code in name2codepoint.items() if 160 <= code < 256}
 
 
-class _Entities:
+class Entities:
     """Keeps expat from loading an entity, and from dropping one that it does not know."""
 
     def __init__(self, file: str, parser: expat.XMLParserType) -> None:
@@ -173,8 +173,18 @@ class XmlBatch(Batch):
                 rewrites.setdefault(row, []).append(Rewrite(change.field, text, old, change.repeats, change.is_repair))
         edits = [edit for row, own in rewrites.items() for edit in self.token_edits(self.tokens[row], own)]
         edits += self.other_edits(changes, edits)
-        starts, ends = np.array([edit[:2] for edit in edits], np.int64).reshape(-1, 2).T
-        return [Patch(starts, ends, intern(edit.text.encode() for edit in edits))]
+        return [patch_of(edits)]
+
+
+@dataclass(kw_only=True)
+class AttributeBatch(XmlBatch):
+    """Each field is an attribute of the token's element, and nothing repeats it."""
+
+    def token_edits(self, token: Token, rewrites: Sequence[Rewrite]) -> Iterable[Edit]:
+        start, end, text = self.start_tag(token.offset, token.line)
+        for rewrite in rewrites:
+            text = with_attribute(text, rewrite.field, rewrite.text)
+        return [Edit(start, end, text)]
 
 
 class Collector(ABC):
@@ -246,19 +256,26 @@ class XmlFormat(Format):
         except TagsetcError as error:
             raise ReadError(head.file, 1, str(error)) from None
 
+    def collect(self, parser: expat.XMLParserType, head: Head) -> Collector:
+        return self.collector(parser)
+
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
         file, parser = head.file, expat.ParserCreate("utf-8", intern=None)
         parser.buffer_text = True
-        entities, collector = _Entities(file, parser), self.collector(parser)
+        entities, collector = Entities(file, parser), self.collect(parser, head)
         data, offset, line = b"", 0, 1
         for block, following in pairwise(chain(filter(None, blocks), [b""])):
             try:
                 parser.Parse(block, not following)
             except expat.ExpatError as error:
-                raise _ill_formed(file, error) from None
+                raise ill_formed(file, error) from None
             data += block
             tokens, starts, end = collector.finished(is_last=not following)
             if following and not tokens:
+                if len(data) > limits.WHOLE_FILE_BYTES:
+                    raise ReadError(
+                        file, line, f"no sentence ends within the limit of {limits.WHOLE_FILE_BYTES:,} bytes"
+                    )
                 continue
             cut = _line_start(data, end - offset) if following else len(data)
             entities.check(data[:cut], line)
@@ -281,7 +298,7 @@ def _line_start(data: bytes, at: int) -> int:
     return at if data[start:at].strip() else start
 
 
-def _ill_formed(file: str, error: expat.ExpatError) -> ReadError:
+def ill_formed(file: str, error: expat.ExpatError) -> ReadError:
     reason = expat.ErrorString(error.code)
     if "invalid token" in reason:
         reason += "; if the file is not in the encoding that it declares, name it with --encoding"

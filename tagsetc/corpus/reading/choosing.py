@@ -6,7 +6,8 @@ from itertools import chain
 
 from tagsetc.corpus.errors import ColumnError, NoCorpusError
 from tagsetc.corpus.fields import Fields, TagFields
-from tagsetc.corpus.parsing.headers import is_index
+from tagsetc.corpus.format import mostly
+from tagsetc.corpus.parsing.headers import is_index, plain
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles, ask_for_column, field_named, fields_named
@@ -20,6 +21,9 @@ from tagsetc.corpus.reading.samples import (
 )
 from tagsetc.corpus.reading.tag_field import TagFieldFinder, possible_notations
 from tagsetc.model.tagset import Tagset
+from tagsetc.wording import listing
+
+_UTTERANCE_TITLES = ("utterance", "transcription", "transcript", "sentence", "speech", "turn", "content", "line")
 
 
 def choose_roles(
@@ -30,6 +34,12 @@ def choose_roles(
     fields = batch.fields
     word = field_named(batch, options.word_column) or fields.word
     lemma = field_named(batch, options.lemma_column) or fields.lemma
+    if batch.holds_passages:
+        if needs_tags:
+            raise NoCorpusError(file.name, 0, file.format.without_tokens)
+        return Roles(word, lemma, has_passages=True)
+    if not needs_tags and (passages := _passage_field(file, word if options.word_column else "")):
+        return Roles(passages, has_passages=True)
     notations = possible_notations(tagset, options.notation, fields, options.column)
     finder = TagFieldFinder(file, fields, tagset, notations, needs_tags)
     unnamed = [name for name in fields.unnamed if name not in (word, lemma, *taken)]
@@ -53,6 +63,31 @@ def choose_roles(
     return replace(roles, word=word, lemma=lemma)
 
 
+def _passage_field(file: CorpusFile, named: str) -> str:
+    """The column of a table that has utterances, if it has none of words."""
+    fields = file.first_batch().fields
+    if fields.named_by == "format" or file.options.column:
+        return ""
+    sample = first_tokens(file)
+    if word := named or fields.word:
+        return word if has_utterances(sample.texts(word)) else ""
+    names = [name for name in fields.names if has_utterances(sample.texts(name))]
+    usual = [name for name in names if plain(name) in _UTTERANCE_TITLES]
+    others = (sample.texts(name) for name in fields.names if name not in names)
+    if not usual and any(_has_words(texts) for texts in others):
+        return ""
+    if len(usual or names) > 1:
+        ask_for_column(
+            file, f"the text could be in the column {listing(usual or names, 'or')}", names[0], "--word-column"
+        )
+    return next(iter(usual or names), "")
+
+
+def _has_words(texts: Sequence[str]) -> bool:
+    """Speakers are few, and times and ids have digits."""
+    return mostly(text.isalpha() for text in texts) and len(set(texts)) > max(4, len(texts) ** 0.5)
+
+
 def _word_field(sample: Sample, fields: Fields, roles: Roles, others: Sequence[str]) -> str:
     """The first column without another role, unless that has a speaker or a document for many rows on end."""
     at = fields.names.index(roles.tag) if roles.tag in fields.names else 0
@@ -73,7 +108,7 @@ def _refuse_transcript(file: CorpusFile, sample: Sample, roles: Roles, *, is_ope
     for name in names:
         if has_utterances(sample.texts(name)):
             reason = (
-                f"the column {name} has sentences, not words; save them alone, as plain text, or name the --word-column"
+                f"the column {name} has sentences, not words; 'tagsetc tag' cuts them up, or name the --word-column"
             )
             raise NoCorpusError(file.name, int(file.first_batch().lines[0]), reason)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.errors import EmptyError, NoCorpusError
 from tagsetc.corpus.format import HEAD_BYTES, Head, Part
+from tagsetc.corpus.formats.foreign import ZIP
 from tagsetc.corpus.formats.registry import recognise
 from tagsetc.corpus.parsing import streams
 from tagsetc.corpus.reading.options import ReadOptions
@@ -35,9 +36,19 @@ class CorpusFile:
         self._blocks = streams.blocks(name)
         data = self._peek()
         path = _lasting_path(name) if len(data) == HEAD_BYTES else ""
-        self.head = Head(name, suffix_of(name), data, options.titles, (tagset or ()).__contains__, path)
+        elements = options.element.replace(",", " ").split()
+        self.head = Head(
+            name,
+            suffix_of(name),
+            data,
+            options.titles,
+            (tagset or ()).__contains__,
+            path,
+            options.word_column,
+            elements,
+        )
         self.encoding = ""
-        self._decode(options.encoding)
+        self._decode("" if data.startswith(ZIP) else options.encoding)
         self.format = recognise(self.head, options.format)
         if not options.encoding:
             self._decode(self.format.encoding(self.head))

@@ -8,7 +8,8 @@ from tagsetc.corpus.parsing.streams import codec_of
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What overrides a file's own names. `column` has the tag. A column is a name, or a number from 1."""
+    """What overrides a file's own names. `column` has the tag. A column is a name, or a number from 1.
+    `element` is that of a token in XML, or several with commas between them."""
 
     format: str = ""
     column: str = ""
@@ -16,6 +17,7 @@ class ReadOptions:
     encoding: str = ""
     word_column: str = ""
     lemma_column: str = ""
+    element: str = ""
 
     def __post_init__(self) -> None:
         if self.format:

@@ -26,7 +26,7 @@ class Roles:
 
     `fit` is what the layer has for some tokens. It `is_named` if an option or a name chose it, and not its content.
     `twins` have the same tags in other notations, and `rivals` are fields with tags of the tagset that are not read.
-    The `empty` fields would have been read if they had anything.
+    The `empty` fields would have been read if they had anything. With `has_passages`, `word` has running text.
     """
 
     word: str = ""
@@ -37,6 +37,7 @@ class Roles:
     twins: tuple[Layer, ...] = ()
     rivals: tuple[str, ...] = ()
     empty: tuple[str, ...] = ()
+    has_passages: bool = False
 
     def tags(self, batch: Batch) -> Column[str]:
         for name in self.empty:

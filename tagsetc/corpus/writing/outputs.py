@@ -54,10 +54,11 @@ class Destination:
         self._require_fitting_name(format_.name, promised)
         return format_
 
-    def format_for(self, file: CorpusFile) -> WritableFormat | None:
-        """The format that was asked for, or that the output's name has; None if the file keeps its own."""
+    def format_for(self, file: CorpusFile, *, is_cut: bool = False) -> WritableFormat | None:
+        """The format that was asked for, or that the output's name has; None if the file keeps its own. One whose
+        text `is_cut` into tokens may have no place for those."""
         own, promised = file.format, self._promised()
-        if not own.has_words:
+        if not own.has_words or (is_cut and not file.first_batch().takes_tokens):
             return self.format_or(FOR_TAGGED_TEXT)
         # Frog's columns in a file called `.tsv` stay Frog's.
         is_named_alike = not self.is_folder and promised == formats_of_name(Path(file.name).name) != []

@@ -24,14 +24,14 @@ from tagsetc.tagging.sources.transformer import Reading, States, transformer
 from tagsetc.tagging.text import Text
 
 _CACHE_BYTES = 4_000_000_000
-# The upper third of a model adds nothing to tags.
-_DEPTHS = (1 / 3, 1 / 2, 2 / 3)
+# Stopping at two thirds would save a fifth of the time, and cost up to half a point.
+_DEPTHS = (1 / 4, 1 / 2, 2 / 3, 5 / 6)
 _PROBE = ["a", "test", "."]
 _in_use = threading.Lock()
 
 
 @upgrade("encoder", 1)
-def _with_four_layers(fields: Fields) -> Fields:
+def _with_all_layers_run(fields: Fields) -> Fields:
     return {**fields, "depths": [1 / 4, 1 / 2, 2 / 3, 5 / 6], "reach": 1}
 
 

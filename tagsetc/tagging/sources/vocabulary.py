@@ -17,7 +17,7 @@ from tagsetc.paths import STANDARD_STREAM
 from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.model import Embedding
 from tagsetc.tagging.crf.spellings import Spellings
-from tagsetc.tagging.crf.tables import NO_KEYS, Table
+from tagsetc.tagging.crf.tables import Table
 from tagsetc.tagging.crf.weights import Packed
 from tagsetc.tagging.evidence import Testimony
 from tagsetc.tagging.lemmas.references import Frequencies
@@ -25,6 +25,7 @@ from tagsetc.tagging.sources.cache import cached
 from tagsetc.tagging.sources.resources import Resource
 from tagsetc.tagging.sources.source import Context, Source
 from tagsetc.tagging.text import Text
+from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES
 from tagsetc.tagging.untagged.contexts import count_contexts
 from tagsetc.tagging.untagged.paradigms import Paradigms
 from tagsetc.tagging.untokenised import text_parts
@@ -84,7 +85,7 @@ def read_vocabulary(paths: Sequence[str], corpora: Sequence[Resource], tagset: T
         raise TagsetcError("untagged text is read twice, so it must be a file and not standard input")
 
     def read() -> Vocabulary:
-        texts = map(Text.of, filter(len, text_parts(paths, tagset, NO_KEYS) if paths else ()))
+        texts = map(Text.of, filter(len, text_parts(paths, tagset, PLAIN_RULES) if paths else ()))
         first = list(islice(texts, 1))
         if paths and not first:
             raise InputError(f"there are no words in {listing(paths, 'and')}, so it cannot be a source")

@@ -1,0 +1,218 @@
+"""Workbooks. The first sheet is read as a table, and an edit changes only cells of that sheet's XML."""
+
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from html import escape
+from itertools import zip_longest
+from posixpath import join, normpath
+from typing import Any
+
+from tagsetc import limits, progress
+from tagsetc.corpus.batch import Batch, Malformed
+from tagsetc.corpus.columns import Column, Indices
+from tagsetc.corpus.edits import Change, Handle, Splicer
+from tagsetc.corpus.fields import Fields, TagFields
+from tagsetc.corpus.format import HEAD_BYTES, Format, Head, Part, Wish
+from tagsetc.corpus.formats.foreign import ZIP
+from tagsetc.corpus.formats.table import Tsv
+from tagsetc.corpus.parsing.cells import first_rows, quoted
+from tagsetc.corpus.parsing.xml_edits import Edit, element, patch_of, with_attribute
+from tagsetc.corpus.parsing.xml_tree import Node, parse_tree, whole_file
+from tagsetc.corpus.tokens import one_line
+from tagsetc.errors import ReadError
+from tagsetc.spreadsheets import from_text
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError, OSError)
+_KINDS = {"n": "a number", "d": "a date", "b": "a truth value", "e": "an error"}
+_RETYPE = "format the column as text, and type it again"
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """`table` has a line for each row. `converted` says what the cells are that are not text, by row and column."""
+
+    title: str
+    others: Sequence[str]
+    table: bytes
+    converted: Mapping[Cell, str]
+
+
+def _first_sheet(file: str, data: bytes) -> _Sheet:
+    from openpyxl import load_workbook
+
+    try:
+        if sum(one.file_size for one in zipfile.ZipFile(io.BytesIO(data)).filelist) > limits.WHOLE_FILE_BYTES:
+            raise ReadError(
+                file, 0, f"this workbook unpacks to more than the limit of {limits.WHOLE_FILE_BYTES:,} bytes"
+            )
+        with warnings.catch_warnings(action="ignore"):
+            sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+            sheet = next(one for one in sheets if one.sheet_state == "visible")
+            sheet.reset_dimensions()
+            rows = [[(cell.value, cell.data_type) for cell in row] for row in sheet.iter_rows()]
+    except (*_DAMAGE, StopIteration):
+        raise ReadError(file, 0, "this workbook is damaged; open it in a spreadsheet, and save it anew") from None
+    converted = {
+        (number, column): _KINDS[kind]
+        for number, row in enumerate(rows, 1)
+        for column, (value, kind) in enumerate(row, 1)
+        if value is not None and kind in _KINDS
+    }
+    return _Sheet(sheet.title, [one.title for one in sheets if one is not sheet], _as_table(rows), converted)
+
+
+def _as_table(rows: Sequence[Sequence[tuple[Any, str]]]) -> bytes:
+    texts = [["" if value is None else quoted(one_line(str(value)), "\t") for value, _ in row] for row in rows]
+    lines = ["\t".join(row).rstrip("\t") for row in texts]
+    n_tabs = max((line.count("\t") for line in lines), default=0)
+    return "".join((line + "\t" * (n_tabs - line.count("\t")) if line else "") + "\n" for line in lines).encode()
+
+
+@dataclass(kw_only=True)
+class _WorkbookBatch(Batch):
+    data: bytes
+    sheet: _Sheet
+    table: Batch
+
+    has_columns = takes_columns = True
+
+    def _column(self, name: str, rows: Indices | None) -> Column[str]:
+        return self.table.column(name, rows)
+
+    def sentence_ids(self, first_rows: Indices) -> list[str]:
+        return self.table.sentence_ids(first_rows)
+
+    def token_ids(self, rows: Indices) -> list[str]:
+        return self.table.token_ids(rows)
+
+    def beyond_tokens(self) -> list[str]:
+        return ["the other sheets"] if self.sheet.others else []
+
+    def misread(self, word: str) -> list[Malformed]:
+        found, column = self.table.misread(word), self.fields.names.index(word) + 1 if word in self.fields.names else 0
+        for row, line in enumerate(self.lines.tolist()):
+            if kind := self.sheet.converted.get((line, column)):
+                reason = f"the spreadsheet holds this word as {kind}, so it may not be what was typed; {_RETYPE}"
+                found.append(Malformed(line, reason, self.column(word)[row]))
+        return found
+
+    @property
+    def handle(self) -> Handle:
+        return _Editor(self)
+
+
+@dataclass(frozen=True)
+class _Editor(Handle):
+    batch: _WorkbookBatch
+
+    @property
+    def content(self) -> bytes:
+        return self.batch.data
+
+    def readable(self, content: bytes) -> bytes:
+        return _first_sheet(self.batch.file, content).table
+
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(io.BytesIO(self.content))
+
+    def _tree(self, member: str) -> Node:
+        return parse_tree(self.batch.file, self._archive.read(member))
+
+    def _member(self) -> str:
+        """The sheet's file in the archive."""
+        sheet = next(
+            one for one in self._tree("xl/workbook.xml").all("sheet") if one.get("name") == self.batch.sheet.title
+        )
+        wanted = next(value for name, value in sheet.attributes.items() if name.endswith(":id"))
+        links = self._tree("xl/_rels/workbook.xml.rels").all("Relationship")
+        return normpath(join("/xl", next(one.get("Target") for one in links if one.get("Id") == wanted)))[1:]
+
+    def _changed_cells(self, changes: Sequence[Change]) -> dict[int, dict[int, str]]:
+        file, handle = self.batch.file, self.batch.table.handle
+        old, new = (dict(first_rows(file, data, "\t")) for data in (handle.content, handle.edited(changes)))
+        cells: dict[int, dict[int, str]] = defaultdict(dict)
+        for line in old.keys() | new.keys():
+            for column, (before, after) in enumerate(
+                zip_longest(old.get(line, ()), new.get(line, ()), fillvalue=""), 1
+            ):
+                if before != after:
+                    cells[line][column] = from_text(after)
+        return cells
+
+    def edited(self, changes: Sequence[Change]) -> bytes:
+        if not (cells := self._changed_cells(changes)):
+            return self.content
+        try:
+            member = self._member()
+        except (KeyError, StopIteration):
+            raise ReadError(self.batch.file, 0, "this workbook cannot be changed safely; save it anew") from None
+        data, output = self._archive.read(member), io.BytesIO()
+        edits = list(_sheet_edits(self.batch.file, data, self._tree(member), cells))
+        with zipfile.ZipFile(output, "w") as archive:
+            for info in self._archive.infolist():
+                content = (
+                    Splicer(data, len(data), lambda _: [patch_of(edits)]).edited(())
+                    if info.filename == member
+                    else self._archive.read(info)
+                )
+                archive.writestr(zipfile.ZipInfo(info.filename, info.date_time), content, zipfile.ZIP_DEFLATED)
+        return output.getvalue()
+
+
+def _sheet_edits(file: str, data: bytes, tree: Node, cells: dict[int, dict[int, str]]) -> Iterator[Edit]:
+    from openpyxl.utils import column_index_from_string, get_column_letter
+
+    # Both say how far the cells reach, and a sheet need not say that.
+    yield from (Edit(one.start, one.end, "") for one in tree.all("dimension"))
+    number = 0
+    for row in tree.all("row"):
+        number, column, present = int(row.get("r") or number + 1), 0, {}
+        for cell in row.all("c") if number in cells else ():
+            column = column_index_from_string(re.sub(r"\d", "", cell.get("r"))) if cell.get("r") else column + 1
+            present[column] = cell
+        if present:
+            yield Edit(row.start, row.opened, with_attribute(row.start_tag(data).text, "spans", None))
+        for column, text in sorted(cells.get(number, {}).items()):
+            place, old, prefix = f"{get_column_letter(column)}{number}", present.get(column), row.prefix
+            if old and any(old.all("f")):
+                raise ReadError(file, number, f"the cell {place} has a formula, which is not written over")
+            string = f'<{prefix}is><{prefix}t xml:space="preserve">{escape(text, quote=False)}</{prefix}t></{prefix}is>'
+            attributes = {"r": place, "s": old.get("s") if old else None, "t": "inlineStr" if text else None}
+            new = element(f"{prefix}c", attributes, [string] if text else ())
+            at = next((cell.start for index, cell in present.items() if index >= column), row.closed)
+            yield Edit(at, old.end if old else at, new)
+
+
+class Workbook(Format):
+    name = "xlsx"
+    suffixes = (".xlsx", ".xlsm")
+
+    def recognises(self, head: Head) -> bool:
+        return head.suffix in self.suffixes and head.data.startswith(ZIP)
+
+    def is_unmistakable(self, head: Head) -> bool:
+        return False
+
+    def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
+        sheet = _first_sheet(head.file, data := whole_file(head.file, blocks))
+        if sheet.others:
+            progress.notify(f"Of {head.file}, only the first sheet is read: {sheet.title}.")
+        for part in Tsv().read(replace(head, suffix=".xlsx", data=sheet.table[:HEAD_BYTES], path=""), [sheet.table]):
+            table = part.parsed()
+            batch = _WorkbookBatch(
+                head.file, table.fields, 1, table.lines, table.starts, table.is_virtual, table.malformed,
+                data=data, sheet=sheet, table=table,
+            )  # fmt: skip
+            yield Part(batch, len(data))
+
+    def place_for(self, fields: Fields, wish: Wish) -> TagFields:
+        return Tsv().place_for(fields, wish)

@@ -1,0 +1,1 @@
+"""Cuts ordinary text into words and sentences."""

@@ -1,0 +1,137 @@
+"""Text that is not cut into words yet: prose, transcripts, tables of utterances, editions and ELAN tiers."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pympi
+import pytest
+from conftest import conllu, rows_of
+from hypothesis import given
+from hypothesis import strategies as st
+from writers import elan
+
+import tagsetc
+from tagsetc.corpus.sentences import read_sentences
+from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES
+
+TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><p>Een kop</p></teiHeader><text><body>{}</body></text></TEI>'
+
+
+def sentences_of(path):
+    text = read_sentences(path, needs_tags=False)
+    return [" ".join(text.words.tolist()[start:end]) for start, end in zip(text.bounds, text.bounds[1:], strict=False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("बिल्ली सोती है। कुत्ते भौंकते हैं।", ["बिल्ली सोती है ।", "कुत्ते भौंकते हैं ।"]),
+        ("Կատուն քնած է։ Շները հաչում են։", ["Կատուն քնած է ։", "Շները հաչում են ։"]),
+        ("我们喜欢猫。他们喜欢狗。", ["我们 喜欢 猫 。", "他们 喜欢 狗 。"]),
+        (
+            "Punt:Dat is 't einde... Zie www.a.nl/b, J. Smit.",
+            ["Punt : Dat is 't einde ...", "Zie www.a.nl/b , J. Smit ."],
+        ),
+    ],
+)
+def test_a_model_without_spacing_in_its_sample_has_the_rules_of_each_script(write, text, sentences):
+    tagsetc.tag(tagsetc.train("lassy", [[("nu", "BW()")]]), write("a.txt", text), "b.conllu")
+    assert sentences_of("b.conllu") == sentences
+
+
+def test_the_samples_tokens_stay_whole(write):
+    sample = write(
+        "a.conllu", conllu([("[name:person]", "SPEC|onverst"), ("sl-", "SPEC|afgebr"), ("blz.", "SPEC|afk")])
+    )
+    tagsetc.tag(tagsetc.train("lassy", sample), write("a.txt", "Ja, [name:person] sl- op blz. Drie."), "b.conllu")
+    assert sentences_of("b.conllu") == ["Ja , [name:person] sl- op blz. Drie ."]
+
+
+def test_the_samples_spacing_teaches_where_words_and_sentences_end(write):
+    def sentence(verb):
+        tokens = [("we", ""), (verb, "No"), ("n't", ""), ("oost", "No"), ("-", "No"), ("west", "No"), (";", "")]
+        return "".join(
+            f"{n}\t{word}\t_\t_\tBW\t_\t_\t_\t_\tSpaceAfter={glue or 'Yes'}\n"
+            for n, (word, glue) in enumerate(tokens, 1)
+        )
+
+    sample = write("a.conllu", "\n".join(map(sentence, ["do", "ca", "have", "were", "did"] * 4)))
+    tagsetc.train("lassy", sample).save("m.model")
+    tagsetc.tag("m.model", write("a.txt", "we couldn't noord-zuid; we aren't;"), "b.conllu")
+    assert sentences_of("b.conllu") == ["we could n't noord - zuid ;", "we are n't ;"]
+
+
+@given(st.text("aZ9 .,-'\n\u0301字İ😀@:/", max_size=30))
+def test_no_character_is_lost_or_doubled(text):
+    starts, ends, is_last = PLAIN_RULES.cut(text)
+    assert "".join(text[start:end] for start, end in zip(starts, ends, strict=True)) == "".join(text.split())
+    assert is_last[-1:].all()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "field"),
+    [
+        ("a.txt", "Jan: dat is waar, hoor\nEls: ik denk het\nJan: ja\n", "speaker"),
+        ("a.csv", 'speaker,time,text\nJan,0:01,"dat is waar, hoor"\nEls,0:02,ik denk het\nJan,0:03,ja\n', "speaker"),
+        ("a.tsv", "Jan\t0.1\tdat is waar, hoor\nEls\t0.2\tik denk het\nJan\t0.3\tja\n", "Column1"),
+    ],
+)
+def test_utterances_keep_their_speakers(model, write, name, content, field):
+    tagsetc.tag(model, write(name, content), "b.conllu")
+    assert sentences_of("b.conllu") == ["dat is waar , hoor", "ik denk het", "ja"]
+    assert [re.search(f"{field}=(\\w+)", row[9])[1] for row in rows_of("b.conllu")] == ["Jan"] * 5 + ["Els"] * 3 + [
+        "Jan"
+    ]
+    assert tagsetc.validate("lassy", name).could_not_run
+
+
+def test_wrapped_lines_go_on_and_long_utterances_do_not(model, write):
+    line = "de kat slaapt op de bank, en de hond ligt in de tuin van het huis"
+    tagsetc.tag(model, write("a.txt", f"{line}\n{line}\n{line}.\n"), "a.conllu")
+    tagsetc.tag(model, write("b.txt", f"{line}\nja, hoor\nnee\n{line}\nnou, goed\n"), "b.conllu")
+    assert (len(sentences_of("a.conllu")), len(sentences_of("b.conllu"))) == (1, 5)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("<p>De kat &amp; de <hi>hond</hi>.</p><p>Ja</p>", "De kat & de hond . Ja"),
+        ("<p><hi>K</hi>at<note>een noot</note> sla<!-- a -->apt<lb/>nu</p>", "Kat slaapt nu"),
+        ("<p><hi>de ka</hi>tten <persName>Jan</persName>s</p>", "de katten Jans"),
+        ('<l>kat-\n <lb break="no"/>ten en hon-<lb/>den</l>', "kat-ten en hon-den"),
+        (
+            "<p><choice>\n<sic>dr</sic>\n<corr>de</corr>\n</choice> k<choice><sic>o</sic><corr>a</corr></choice>t</p>",
+            "de kat",
+        ),
+        ("<p>één<del>twee</del> <q>drie <l>vier</l> vijf</q>je</p>", "één drie vier vijfje"),
+    ],
+)
+def test_an_edition_gets_its_words_and_keeps_every_other_byte(model, write, body, words):
+    tagsetc.tag(model, write("a.xml", TEI.format(body)), "b.xml")
+    assert re.sub(rb"</?(?:w|pc)\b[^>]*>", b"", Path("b.xml").read_bytes()) == Path("a.xml").read_bytes()
+    assert len(ElementTree.parse("b.xml").getroot()[0][0]) == 0
+    assert (" ".join(sentences_of("b.xml")), tagsetc.validate("lassy", "b.xml").problems) == (words, [])
+
+
+def test_a_word_that_a_line_break_cuts_is_tagged_whole(model, write):
+    tagsetc.tag(model, write("a.xml", TEI.format("<p>de kat-<lb/>ten</p>")), "b.xml")
+    assert 'lemma="kat">kat-<lb/>ten</w>' in Path("b.xml").read_text()
+
+
+@pytest.mark.parametrize("has_words", [False, True])
+def test_elan_gets_tiers_below_each_speakers_words(model, write, has_words):
+    text = [[(word, "", "") for word in own.split()] for own in ("de katten slapen", "de kat slaapt", "ja")]
+    tagsetc.tag(model, write("a.eaf", elan(text, has_words=has_words)), "b.eaf")
+    document = pympi.Eaf("b.eaf")
+    words = {id_: value for id_, (_, value, *_) in document.tiers["word@A"][1].items()}
+    lemmas = {words[host]: value for host, value, *_ in document.tiers["lemma@A"][1].values()}
+    assert (lemmas["katten"], len(lemmas), len(document.tiers["pos@B"][1])) == ("kat", 4, 3)
+    report = tagsetc.validate("lassy", "b.eaf", tagsetc.ReadOptions(column="pos@A"))
+    assert (sentences_of("b.eaf"), report.tokens, report.problems) == (
+        ["de katten slapen", "de kat slaapt", "ja"],
+        7,
+        [],
+    )
+    new = iter(Path("b.eaf").read_bytes())
+    assert all(byte in new for byte in Path("a.eaf").read_bytes())
