@@ -185,7 +185,8 @@ class _ElanBatch(ListedBatch):
 
     def _patches(self, changes: Sequence[Change], cut: CutBatch | None) -> list[Patch]:
         """Edits change the document, so each gets one of its own."""
-        tokens = _tokens(Document(self.file, self.data), self.named)
+        with progress.listening(lambda _: None):
+            tokens = _tokens(Document(self.file, self.data), self.named)
         tokens = _with_words(tokens, cut) if cut else tokens
         for change in changes:
             # A tier that is called after a tagset shows by its type that it has tags.

@@ -95,7 +95,7 @@ class Perseus(_Known):
 class Tiger(_Known):
     name, elements = "tiger", ("t",)
     fields = Fields(("word", "lemma", "pos", "morph"), "word", "lemma", (("pos",),))
-    marks = ((b"<terminals>",), (b"<corpus", b"<feature "))
+    marks = ((b"<terminals>",), (b"<corpus", b"<feature "), (b"<corpus", b"<frames"))
 
 
 class Bnc(_Known):

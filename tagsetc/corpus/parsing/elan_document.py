@@ -186,7 +186,11 @@ class Document:
         at = next((node.start for node in self.root.children if node.name in _AFTER_TYPES), self.root.closed)
         declared = {node.get("STEREOTYPE") for node in self._top("CONSTRAINT")}
         for constraint in sorted({self.types[name] for name in self._new_types} - declared):
-            yield Edit(at, at, element("CONSTRAINT", {"STEREOTYPE": constraint}) + "\n")
+            yield Edit(
+                at,
+                at,
+                element("CONSTRAINT", {"DESCRIPTION": constraint.replace("_", " "), "STEREOTYPE": constraint}) + "\n",
+            )
         for node in (node for header in self._top("HEADER") for node in header.all("PROPERTY")):
             if (
                 node.get("NAME") == "lastUsedAnnotationId"
