@@ -64,7 +64,7 @@ def test_the_samples_spacing_teaches_where_words_and_sentences_end(write):
 
 @given(st.text("aZ9 .,-'\n\u0301字İ😀@:/", max_size=30))
 def test_no_character_is_lost_or_doubled(text):
-    starts, ends, is_last = PLAIN_RULES.cut(text)
+    starts, ends, is_last, _ = PLAIN_RULES.cut(text)
     assert "".join(text[start:end] for start, end in zip(starts, ends, strict=True)) == "".join(text.split())
     assert is_last[-1:].all()
 
@@ -74,6 +74,8 @@ def test_no_character_is_lost_or_doubled(text):
     [
         ("a.txt", "Jan: dat is waar, hoor\nEls: ik denk het\nJan: ja\n", "speaker"),
         ("a.csv", 'speaker,time,text\nJan,0:01,"dat is waar, hoor"\nEls,0:02,ik denk het\nJan,0:03,ja\n', "speaker"),
+        ("a.csv", 'speaker,utterance\nJan,"dat is waar, hoor"\nEls,ik denk het\nJan,ja\n', "speaker"),
+        ("a.txt", "[0:01] Jan: dat is waar, hoor\n[0:02] Els:\nik denk het\n[0:04] Jan: ja\n", "speaker"),
         ("a.tsv", "Jan\t0.1\tdat is waar, hoor\nEls\t0.2\tik denk het\nJan\t0.3\tja\n", "Column1"),
     ],
 )
@@ -83,7 +85,7 @@ def test_utterances_keep_their_speakers(model, write, name, content, field):
     assert [re.search(f"{field}=(\\w+)", row[9])[1] for row in rows_of("b.conllu")] == ["Jan"] * 5 + ["Els"] * 3 + [
         "Jan"
     ]
-    assert tagsetc.validate("lassy", name).could_not_run
+    assert not tagsetc.validate("lassy", name).is_valid
 
 
 def test_wrapped_lines_go_on_and_long_utterances_do_not(model, write):
@@ -127,11 +129,39 @@ def test_elan_gets_tiers_below_each_speakers_words(model, write, has_words):
     words = {id_: value for id_, (_, value, *_) in document.tiers["word@A"][1].items()}
     lemmas = {words[host]: value for host, value, *_ in document.tiers["lemma@A"][1].values()}
     assert (lemmas["katten"], len(lemmas), len(document.tiers["pos@B"][1])) == ("kat", 4, 3)
-    report = tagsetc.validate("lassy", "b.eaf", tagsetc.ReadOptions(column="pos@A"))
+    report = tagsetc.validate("lassy", "b.eaf", tagsetc.ReadOptions(column="pos"))
     assert (sentences_of("b.eaf"), report.tokens, report.problems) == (
         ["de katten slapen", "de kat slaapt", "ja"],
         7,
         [],
     )
+    assert tagsetc.validate("lassy", "b.eaf", tagsetc.ReadOptions(column="pos@A")).tokens == 4
     new = iter(Path("b.eaf").read_bytes())
     assert all(byte in new for byte in Path("a.eaf").read_bytes())
+
+
+def test_the_sentences_of_an_utterance_keep_its_id(model, write):
+    tagsetc.tag(model, write("a.csv", "sent_id,text\nu1,Dat is zo. Ik weet het.\nu2,Ik denk het niet\n"), "b.conllu")
+    assert re.findall(r"sent_id = (.*)", Path("b.conllu").read_text()) == ["u1", "u1.2", "u2"]
+
+
+def test_contractions_are_cut_with_their_ranges_if_the_sample_has_them(write):
+    rows = [("1", "we"), ("2-3", "{0}n't"), ("2", "{0}"), ("3", "n't"), ("4", "go")]
+    sentence = "".join(f"{n}\t{word}\t_\t_\t{'_' if '-' in n else 'BW'}\t_\t_\t_\t_\t_\n" for n, word in rows)
+    sample = write("a.conllu", "\n".join(map(sentence.format, ["do", "ca", "have", "were", "did"] * 4)))
+    tagsetc.tag(tagsetc.train("lassy", sample), write("a.txt", "we couldn't go"), "b.conllu", tokenise=True)
+    assert re.findall(r"(?m)^[\d-]+\t(\S+)", Path("b.conllu").read_text()) == ["we", "couldn't", "could", "n't", "go"]
+
+
+def test_reported_speech_is_no_transcript_and_a_translation_is_not_taken_for_the_text(model, write):
+    tagsetc.tag(model, write("a.txt", "Hij zei: ik kom.\nZij zei: ik ook.\n"), "a.conllu")
+    assert sentences_of("a.conllu")[0] == "Hij zei : ik kom ."
+    with pytest.raises(tagsetc.ReadError, match="--word-column"):
+        tagsetc.tag(model, write("b.tsv", "1\tkom hier\tdo come over here\n2\tga weg\tplease go away\n"), "b.conllu")
+
+
+def test_a_tag_with_a_space_is_not_written_in_brackets(write):
+    with pytest.raises(tagsetc.ReadError, match="with its space"):
+        tagsetc.tag(
+            tagsetc.train("ud", [[("cat", "NOUN Number=Sing")]]), write("a.mrg", "(S (NP (NN cat)))\n"), "b.mrg"
+        )

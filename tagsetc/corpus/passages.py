@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc.corpus.batch import Batch
+from tagsetc.corpus.batch import Batch, Fused
 from tagsetc.corpus.columns import Column, Flags, Indices, intern
 from tagsetc.corpus.edits import Change, Handle
 
 
 class Cuts(NamedTuple):
-    """Where each token starts and ends in a text, and whether it ends its sentence."""
+    """Where each token starts and ends in a text, whether it ends its sentence, and whether it is written as one word
+    with the next."""
 
     starts: Indices
     ends: Indices
     is_last: Flags
+    is_fused: Flags
 
 
 @dataclass(kw_only=True)
@@ -35,6 +37,19 @@ class CutBatch(Batch):
 
     def is_glued(self) -> Flags:
         return np.asarray((self.cuts.ends == np.roll(self.cuts.starts, -1)) & (self.rows == np.roll(self.rows, -1)))
+
+    def fused(self) -> list[Fused]:
+        edges = np.flatnonzero(np.diff(self.cuts.is_fused, prepend=False, append=False)).reshape(-1, 2).tolist()
+        return [
+            Fused(row, last + 1 - row, "".join(self.words.take(slice(row, last + 1)).tolist())) for row, last in edges
+        ]
+
+    def sentence_ids(self, first_rows: Indices) -> list[str]:
+        """That of the passage, with a number from its second sentence on."""
+        rows = self.rows[first_rows]
+        numbers = np.searchsorted(self.starts, first_rows) - np.searchsorted(self.rows[self.starts], rows)
+        pairs = zip(self.source.sentence_ids(rows), numbers.tolist(), strict=True)
+        return [f"{id_}.{number + 1}" if id_ and number else id_ for id_, number in pairs]
 
     def filled_fields(self) -> Sequence[str]:
         return self.source.filled_fields()
@@ -59,7 +74,7 @@ def cut_batch(batch: Batch, word_field: str, cut: Callable[[str], Cuts]) -> CutB
     source = batch.passages()
     passages = source.column(word_field).tolist()
     text = "\n".join(passage.replace("\n", " ") for passage in passages)
-    starts, ends, is_last = cut(text)
+    starts, ends, is_last, is_fused = cut(text)
     offsets = np.cumsum([0, *(len(passage) + 1 for passage in passages)])
     rows = np.searchsorted(offsets, starts, "right") - 1
     if source.has_utterances:
@@ -71,6 +86,6 @@ def cut_batch(batch: Batch, word_field: str, cut: Callable[[str], Cuts]) -> CutB
     return CutBatch(
         source.file, source.fields, source.first_line, lines, np.flatnonzero(np.roll(is_last, 1)),
         source=source, word_field=word_field, rows=rows,
-        cuts=Cuts(starts - offsets[rows], ends - offsets[rows], is_last),
+        cuts=Cuts(starts - offsets[rows], ends - offsets[rows], is_last, is_fused),
         words=intern(text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)),
     )  # fmt: skip

@@ -42,7 +42,7 @@ def needs_tokenising(file: CorpusFile, roles: Roles) -> bool:
 def _at_spaces(text: str) -> Cuts:
     starts, ends = np.array([word.span() for word in re.finditer(r"\S+", text)], np.int64).reshape(-1, 2).T
     lines = np.searchsorted([match.start() for match in re.finditer("\n", text)], starts)
-    return Cuts(starts, ends, np.diff(lines, append=-1) != 0)
+    return Cuts(starts, ends, np.diff(lines, append=-1) != 0, np.zeros(len(lines), bool))
 
 
 def tokenised(batch: Batch, word_field: str, tokeniser: Tokeniser | None) -> Batch:

@@ -37,7 +37,8 @@ def _paragraphs(blocks):
 
 
 def _scores(tokeniser, text, tokens, sentences):
-    starts, ends, is_last = tokeniser.cut(text)
+    starts, ends, is_last, is_fused = tokeniser.cut(text)
+    starts, ends, is_last = starts[~np.roll(is_fused, 1)], ends[~is_fused], is_last[~is_fused]
     found = [zip(starts, ends, strict=True), zip(starts[np.roll(is_last, 1)], ends[is_last], strict=True)]
     return [
         200 * len(own & gold) / (len(own) + len(gold))

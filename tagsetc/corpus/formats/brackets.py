@@ -52,6 +52,9 @@ class _BracketBatch(RunningBatch):
         for field, rows, texts, *_ in changes:
             if field not in self.spans:
                 raise ReadError(self.file, 0, f"a leaf has no place for '{field}'; choose another format with --to")
+            for at in texts.where(lambda text: " " in text)[:1].tolist() if field == "tag" else ():
+                reason = f"a leaf cannot have the tag '{texts[at]}', with its space; choose another format with --to"
+                raise ReadError(self.file, int(self.lines[rows[at]]), reason)
             starts, ends = (own[rows] for own in self.spans[field])
             lacks_joint = (starts == self.spans["word"][1][rows]).tolist() if field == "lemma" else [False] * len(rows)
             written = [

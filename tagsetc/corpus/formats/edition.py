@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc import progress
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
@@ -19,6 +20,7 @@ from tagsetc.corpus.parsing.listed import ListedBatch
 from tagsetc.corpus.parsing.xml_edits import Edit, element, patch_of
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree
 from tagsetc.corpus.passages import CutBatch
+from tagsetc.wording import listing
 
 _FIELDS = Fields(("text", "lemma", "pos", "msd"), "text", "lemma", (("pos",),), (("pos", "msd"),))
 _PASSAGES = BLOCKS | {
@@ -197,7 +199,10 @@ class _EditionBatch(ListedBatch):
 
 
 def read_edition(file: str, data: bytes) -> Batch:
-    reader, bodies = _Reader(data), list(parse_tree(file, data).all("body"))
+    reader, tree = _Reader(data), parse_tree(file, data)
+    bodies = list(tree.all("body"))
+    if others := [name for name in ("front", "back") if any(tree.all(name))]:
+        progress.notify(f"Of {file}, only the body is read, and not the {listing(others, 'and')} matter.")
     for body in bodies:
         reader.read(body)
     passages = [one for one in reader.passages if any(map(str.strip, one.characters))]

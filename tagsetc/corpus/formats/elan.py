@@ -65,9 +65,8 @@ def _word_tiers(document: Document, named: str) -> list[Tier]:
     words = _topmost([one for one in usual if any(map(_WORD_NAMES.fullmatch, _pieces(one))) and not _has_passages(one)])
     texts = _topmost([one for one in usual if any(map(_TEXT_NAMES.fullmatch, _pieces(one)))])
     found = words or texts or [tier for tier in usual if tier.parent is None]
-    if len({tier.type for tier in found}) > 1 or (
-        len(found) > 1 and not words and not texts and not all(tier.speaker for tier in found)
-    ):
+    are_of_speakers = words or len(found) < 2 or all(tier.speaker or "@" in tier.id for tier in found)
+    if len({tier.type for tier in found}) > 1 or not are_of_speakers:
         names = listing((tier.id for tier in found), "or", most=6)
         raise ColumnError(
             document.file, 0, f"the words could be on the tier {names}; name a tier or a type with --word-column"
@@ -246,7 +245,23 @@ class Elan(XmlFormat):
         return head.root == "ANNOTATION_DOCUMENT"
 
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
-        tokens = _tokens(Document(head.file, data := whole_file(head.file, blocks)), head.word_column)
+        document = Document(head.file, data := whole_file(head.file, blocks))
+        tokens = _tokens(document, named := head.word_column)
+        # One speaker's tier stands for that speaker alone.
+        if words := next(
+            (
+                one
+                for one, own in tokens.fields.items()
+                for name, tier in own.items()
+                if name != tier.id and tier.id in head.titles
+            ),
+            None,
+        ):
+            tokens = _tokens(document, named := words.id)
+        if tokens.fields:
+            progress.notify(
+                f"The text of {head.file} is on the tier {listing((one.id for one in tokens.fields), 'and', most=6)}."
+            )
         is_text = any(map(_has_passages, tokens.fields))
         fields = _fields(tokens._replace(fields={tier: {} for tier in tokens.fields}) if is_text else tokens)
         columns = {name: intern(tokens.texts(name)) for name in fields.names}
@@ -255,7 +270,7 @@ class Elan(XmlFormat):
         lines = np.array([word.node.line if word.node else 0 for _, word in tokens.rows], np.int64)
         batch = (_UtteranceBatch if is_text else _ElanBatch)(
             head.file, fields, 1, lines, np.array(tokens.starts, np.int64),
-            data=data, columns=columns, named=head.word_column, ids=[word.id for _, word in tokens.rows],
+            data=data, columns=columns, named=named, ids=[word.id for _, word in tokens.rows],
         )  # fmt: skip
         yield Part(batch, len(data))
 

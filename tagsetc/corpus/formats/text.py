@@ -23,7 +23,10 @@ FIELDS = Fields(("word",), "word")
 _LONGEST_SENTENCE = 1_000_000
 # Text is wrapped at some width between these.
 _NARROWEST, _WIDEST = 50, 130
-_SPEAKER = re.compile(r"\s*([^\W\d_][\w.'’-]{0,19}(?: [\w.'’-]{1,20})?) ?(?::\s+|：)(?=\S)")
+_TIME = r"[\[(]?(?P<time>\d\d?:\d\d[\d:.,]*)[\])]?\s+"
+# The second word of a name has no small letter at its start, as that of `He said:` has.
+_NAME = r"(?P<name>[^\W\d_][\w.'’-]{0,19}(?: (?![a-z])[\w.'’-]{1,20})?)"
+_SPEAKER = re.compile(rf"\s*(?:{_TIME})?{_NAME} ?(?::(?:\s+|$)|：)")
 
 
 def _lines(piece: Piece) -> list[str]:
@@ -101,25 +104,27 @@ class Transcript(Text):
     def recognises(self, head: Head) -> bool:
         """Speakers come back, which the keys of a list of settings do not, and they say more than a word."""
         matches = list(map(_SPEAKER.match, head.content))
-        names = [match[1] for match in matches if match]
+        names = [match["name"] for match in matches if match]
         is_talk = any(len(match.string[match.end() :].split()) > 1 or "：" in match[0] for match in matches if match)
-        has_turns = len(names) > 1 and len(set(names)) <= max(2, len(names) / 2)
+        has_turns = len(names) > 1 and len(set(names)) <= max(3, len(names) * 2 / 3)
         return is_talk and has_turns and mostly(matches) and head.suffix not in (".tsv", ".csv")
 
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
         """A line without a name is the last speaker's."""
-        speaker, fields = "", Fields(("word", "speaker"), "word")
+        speaker, fields = "", Fields(("word", "speaker", "time"), "word")
         for piece in pieces(head.file, halved(blocks), lambda piece: piece.size):
-            numbers, speakers, texts = [], [], []
+            numbers, speakers, times, texts = [], [], [], []
             for number, line in enumerate(_lines(piece), piece.first_line):
                 if match := _SPEAKER.match(line):
-                    speaker, line = match[1], line[match.end() :]
+                    speaker, line = match["name"], line[match.end() :]
                 if line.strip():
                     numbers.append(number)
                     speakers.append(speaker)
+                    times.append((match and match["time"]) or "")
                     texts.append(line)
             batch = _TranscriptBatch(
                 head.file, fields, piece.first_line, np.array(numbers, np.int64), np.arange(len(numbers)),
-                data=piece.data[: piece.size], columns={"word": intern(texts), "speaker": intern(speakers)},
+                data=piece.data[: piece.size],
+                columns={"word": intern(texts), "speaker": intern(speakers), "time": intern(times)},
             )  # fmt: skip
             yield Part(batch, piece.size)

@@ -15,6 +15,7 @@ _NAMES = {
     "tag": "tag xpos xpostag postag pos msd tags label partofspeech category cat woordsoort wortart étiquette "
     "etiqueta etichetta značka oznaka тег upos upostag",
     "lemma": "lemma lema lemme lemat лемма",
+    "passage": "utterance transcription transcript",
     "features": "feats features morph morphology",
     "sentence": "sentid sentenceid sentence sent sentnr sentencenumber",
     "document": "docid doc document documentid textid",

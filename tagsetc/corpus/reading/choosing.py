@@ -76,11 +76,19 @@ def _passage_field(file: CorpusFile, named: str) -> str:
     others = (sample.texts(name) for name in fields.names if name not in names)
     if not usual and any(_has_words(texts) for texts in others):
         return ""
+    if names and not usual:
+        names = [name for name in fields.names if name in names or _has_phrases(sample.texts(name))]
     if len(usual or names) > 1:
         ask_for_column(
             file, f"the text could be in the column {listing(usual or names, 'or')}", names[0], "--word-column"
         )
     return next(iter(usual or names), "")
+
+
+def _has_phrases(texts: Sequence[str]) -> bool:
+    """Short sentences may stand beside longer translations."""
+    n_phrases = sum(" " in text and not any(map(str.isdigit, text)) for text in texts)
+    return len(set(texts)) * 2 > len(texts) and n_phrases * 3 >= len(texts)
 
 
 def _has_words(texts: Sequence[str]) -> bool:
@@ -107,9 +115,7 @@ def _refuse_transcript(file: CorpusFile, sample: Sample, roles: Roles, *, is_ope
         names += fields.unnamed if is_open else roles.fit.layer.fields
     for name in names:
         if has_utterances(sample.texts(name)):
-            reason = (
-                f"the column {name} has sentences, not words; 'tagsetc tag' cuts them up, or name the --word-column"
-            )
+            reason = f"the column {name} has sentences, not words; name the --word-column"
             raise NoCorpusError(file.name, int(file.first_batch().lines[0]), reason)
 
 

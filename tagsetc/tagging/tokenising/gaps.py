@@ -17,8 +17,8 @@ from tagsetc.tagging.crf.hashing import BASE, Keys
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import Table
 
-# What a gap can be.
-WITHIN_TOKEN, TOKEN_END, SENTENCE_END = range(3)
+# What a gap can be. A joint is between two tokens of one written word, as UD has *do* and *n't*.
+WITHIN_TOKEN, TOKEN_END, SENTENCE_END, JOINT = range(4)
 
 # These are matched against the kinds of the characters: `X`, `x`, `9`, or the character itself.
 _ONE_TOKEN = re.compile(

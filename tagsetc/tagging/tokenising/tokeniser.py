@@ -21,9 +21,9 @@ from tagsetc.tagging.crf.tables import NO_KEYS, Table
 from tagsetc.tagging.crf.training import Schedule, train_crf
 from tagsetc.tagging.text import Text
 from tagsetc.tagging.tokenising.features import gap_features
-from tagsetc.tagging.tokenising.gaps import SENTENCE_END, TOKEN_END, WITHIN_TOKEN, Gaps
+from tagsetc.tagging.tokenising.gaps import JOINT, SENTENCE_END, TOKEN_END, WITHIN_TOKEN, Gaps
 
-_N_LABELS = 3
+_N_LABELS = 4
 _N_FOLDS = 5
 _MOST_TOKENS = 50_000
 # The lead of what the plain rules say, before the sample has had its say. Models rely on this.
@@ -35,6 +35,7 @@ class _Token(NamedTuple):
     form: str
     is_glued: bool
     is_last: bool
+    is_fused: bool = False
 
 
 @stored("tokeniser")
@@ -75,13 +76,18 @@ class Tokeniser:
     def cut(self, text: str) -> Cuts:
         """A line break ends a sentence."""
         if not text.strip() or not len(gaps := Gaps(text, self.known, self.clitics)):
-            return Cuts(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool))
+            return Cuts(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool), np.zeros(0, bool))
         labels = gaps.by_rule.copy()
         if self.crf and len(rows := _doubtful(gaps)):
             labels[rows] = self.crf.decode(_observed(gap_features(gaps, rows), labels[rows])).labels[:, 0]
-        labels[gaps.is_spaced & (labels == WITHIN_TOKEN)] = TOKEN_END
+        labels[gaps.is_spaced & np.isin(labels, (WITHIN_TOKEN, JOINT))] = TOKEN_END
         lasts = np.flatnonzero(labels != WITHIN_TOKEN)
-        return Cuts(gaps.starts[np.append(0, lasts[:-1] + 1)], gaps.ends[lasts], labels[lasts] == SENTENCE_END)
+        return Cuts(
+            gaps.starts[np.append(0, lasts[:-1] + 1)],
+            gaps.ends[lasts],
+            labels[lasts] == SENTENCE_END,
+            labels[lasts] == JOINT,
+        )
 
 
 PLAIN_RULES = Tokeniser(NO_KEYS)
@@ -102,12 +108,15 @@ def _observed(features: Keys, by_rule: Indices) -> Observations:
 
 
 def _written_tokens(sample: Sentences) -> list[_Token]:
-    """A fused word counts as it is written."""
+    """A fused word is cut only if its parts add up to it."""
     is_glued, is_last = sample.extras[SPACE_AFTER].array(bool, bool).tolist(), np.roll(sample.is_first, -1).tolist()
     words, fused, tokens, row = sample.words.tolist(), sample.extras[FUSED].tolist(), [], 0
     while row < len(words):
         size, _, form = fused[row].partition(" ")
         form, last = form or words[row], min(row + int(size or 1), len(words)) - 1
+        if last > row and "".join(words[row : last + 1]) == form:
+            tokens += [_Token(word, is_glued=True, is_last=False, is_fused=True) for word in words[row:last]]
+            form = words[last]
         if form.strip():
             tokens.append(_Token(" ".join(form.split()), is_glued[last], is_last[last]))
         row = last + 1
@@ -124,7 +133,7 @@ def _written(tokens: Sequence[_Token], known: Table, clitics: Table) -> tuple[Ga
     gaps = Gaps("".join(texts), known, clitics)
     ends = np.cumsum(list(map(len, texts))) - [not token.is_glued for token in tokens]
     labels = np.full(len(gaps.text) + 1, WITHIN_TOKEN)
-    labels[ends] = [SENTENCE_END if token.is_last else TOKEN_END for token in tokens]
+    labels[ends] = [SENTENCE_END if token.is_last else JOINT if token.is_fused else TOKEN_END for token in tokens]
     return gaps, labels
 
 
