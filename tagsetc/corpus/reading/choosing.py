@@ -87,8 +87,8 @@ def _passage_field(file: CorpusFile, named: str) -> str:
 
 def _has_phrases(texts: Sequence[str]) -> bool:
     """Short sentences may stand beside longer translations."""
-    n_phrases = sum(" " in text and not any(map(str.isdigit, text)) for text in texts)
-    return len(set(texts)) * 2 > len(texts) and n_phrases * 3 >= len(texts)
+    has_some = any(" " in text and not any(map(str.isdigit, text)) for text in texts)
+    return len(set(texts)) * 2 > len(texts) and has_some
 
 
 def _has_words(texts: Sequence[str]) -> bool:
