@@ -165,3 +165,8 @@ def test_a_tag_with_a_space_is_not_written_in_brackets(write):
         tagsetc.tag(
             tagsetc.train("ud", [[("cat", "NOUN Number=Sing")]]), write("a.mrg", "(S (NP (NN cat)))\n"), "b.mrg"
         )
+
+
+def test_numbered_sentences_are_tagged(model, write):
+    tagsetc.tag(model, write("a.txt", "1\tDe kat sliep.\n2\tDe hond blafte hard.\n"), "b.conllu")
+    assert sentences_of("b.conllu") == ["De kat sliep .", "De hond blafte hard ."]

@@ -59,11 +59,6 @@ def test_prose_is_no_table(model, write, text, n_tokens):
     assert len(rows_of("b.conllu")) == n_tokens
 
 
-def test_a_table_of_sentences_is_refused(model, write):
-    with pytest.raises(tagsetc.ReadError, match="column 2 has sentences"):
-        tagsetc.tag(model, [write("a.txt", "1\tDe kat sliep.\n2\tDe hond blafte hard.\n")], "b.conllu")
-
-
 def test_select_does_not_replace_corrections(model, write):
     done = run("select", model, EXAMPLE / "text.txt", "-o", write("round.csv", "mine"))
     assert (done.returncode, Path("round.csv").read_text()) == (2, "mine")
