@@ -160,3 +160,26 @@ def test_thousands_of_rare_tags_compile(write, spec):
     tags = {"".join(chance.choices("ABCDEFGHIJKLMNOP", k=chance.randint(2, 7))) for _ in range(4000)}
     path = write("a.conllu", treebank([*(("w", tag, "_", "_") for tag in tags), *[("w", "Z", "_", "_")] * 3]))
     assert spec(tagsetc.infer([path]).text).size == len(tags) + 1
+
+
+@pytest.mark.parametrize("pattern", ["V{voice}{form}{n}{last}", "V.{voice}v.{form}f.{n}n.{last}x"])
+def test_person_and_case_that_take_turns_in_one_place_are_two_attributes(write, spec, pattern):
+    forms = [(form, f"Person={person}", person) for form, person in product("ikq", "123")]
+    forms += [(form, f"Case={CASES[case]}", case) for form, case in product("ptu", CASES)]
+    tokens = [
+        ("w", pattern.format(voice=voice, form=form, n=n, last=last), "VERB", f"Number={NUMBERS[n]}|{feature}")
+        for voice, n, (form, feature, last) in product("abcd", NUMBERS, forms)
+    ]
+    notation = "head.value.value" if "." in pattern else "positions"
+    found = spec(tagsetc.infer([write("a.conllu", treebank(tokens))], tagsetc.ReadOptions(notation=notation)).text)
+    assert {value.gloss or name for name, value in found.attributes["Person"].values.items()} == {"1", "2", "3"}
+    assert {value.gloss for value in found.attributes["Case"].values.values()} == set(CASES.values())
+
+
+def test_a_feature_that_participles_lack_still_names_its_attribute(write, spec):
+    tokens = [
+        ("w", f"V{form}{n}{code}", "VERB", f"Number={NUMBERS[n]}" + (f"|Person={person}" if form == "k" else ""))
+        for form, n, (code, person) in product("klm", NUMBERS, zip("abc", "123", strict=True))
+    ]
+    found = spec(tagsetc.infer([write("a.conllu", treebank(tokens))], tagsetc.ReadOptions(notation="positions")).text)
+    assert [found.attributes["Person"].values[code].gloss for code in "abc"] == ["1", "2", "3"]

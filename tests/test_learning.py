@@ -184,7 +184,7 @@ def test_a_feature_that_many_tokens_lack_is_a_guess(learn):
         [
             *[("w", "V", "VERB", "Aspect=Imp")] * 6,
             *[("w", "V", "VERB", "Aspect=Perf")] * 4,
-            *declined("N{g}{n}{c}", "NOUN"),
+            *declined("N{g}{n}{c}", "NOUN") * 10,
         ]
     )
     assert "[guess] <POS = V> ⇒ <Aspect = Imp>  # 6 of 10 tokens" in text
@@ -193,3 +193,13 @@ def test_a_feature_that_many_tokens_lack_is_a_guess(learn):
 def test_convert_counts_the_tags_that_it_replaces(learn):
     learn([*declined("N{g}{n}{c}", "NOUN"), *[VERB] * 9, ("be", "V", "AUX", "_"), ("do", "V", "_", "_")])
     assert tagsetc.convert("s.tagset", "ud", ["a.conllu"], "c.conllu", mappings=["m.mapping"]).n_replaced == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_part_of_speech_that_the_tag_leaves_open_is_not_told_by_its_case(learn, seed):
+    chance = random.Random(seed)
+    tokens = [
+        (f"w{number}", tag, chance.choice(["NOUN", "ADJ"]), feats)
+        for number, (_, tag, _, feats) in enumerate(declined("N{g}{n}{c}", "") * 5)
+    ]
+    assert learn([*tokens, VERB]).count("[M] <POS = N") == 1

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import combinations
 
-from tagsetc.inference.meanings import UPOS, Features, Observation, signs
+from tagsetc.inference.meanings import UPOS, Features, Observation, lined_up, signs
 from tagsetc.inference.precedence import Precedence
 from tagsetc.inference.splitting import Split, is_dash
 
@@ -47,7 +47,38 @@ def group_values(splits: Sequence[Split], evidence: Mapping[Split, Features]) ->
         scores = own_scores[head] | {pair: (n, True) for pair, n in everywhere.items() if places.issuperset(pair)}
         attributes = _attributes(tags, features[head], scores, known, companions)
         keys |= {tag: [attributes[place] for place in tag.places] for tag in tags}
-    return _united(keys, everywhere)
+    return _divided(_united(keys, everywhere), evidence)
+
+
+def _divided(keys: dict[Split, list[Hashable]], evidence: Mapping[Split, Features]) -> dict[Split, list[Hashable]]:
+    """Two attributes may take turns in one place, as person and case do in a verb and its participle. Then each has
+    its own UD feature, which the other's tags lack."""
+    observations: dict[tuple[Hashable, str], list[Observation]] = {}
+    sizes = Counter[tuple[Hashable, str]]()
+    for tag, own in keys.items():
+        for key, place in zip(own, tag.places, strict=True):
+            sizes[key, place] += 1
+            if tag in evidence and not _is_dash(place):
+                observations.setdefault((key, tag.head), []).append(Observation(tag.head, place, evidence[tag]))
+    moved: set[tuple[Hashable, str]] = set()
+    for (key, _), seen in observations.items():
+        groups = [places for name in lined_up(seen) if len(places := _carriers(seen, name)) > 1]
+        groups.sort(key=lambda places: -sum(sizes[key, place] for place in places))
+        for larger, smaller in combinations(groups, 2):
+            if smaller.isdisjoint(larger):
+                moved.update((key, place) for place in smaller)
+    return {
+        tag: [(key, (key, place) in moved) for key, place in zip(own, tag.places, strict=True)]
+        for tag, own in keys.items()
+    }
+
+
+def _carriers(observations: Sequence[Observation], name: str) -> set[str]:
+    """The values whose tags mostly have a feature."""
+    votes = Counter[str]()
+    for one in observations:
+        votes[one.value] += 1 if name in one.features else -1
+    return set(+votes)
 
 
 def _united(keys: dict[Split, list[Hashable]], scores: Counter[_Pair]) -> dict[Split, list[Hashable]]:

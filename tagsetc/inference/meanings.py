@@ -9,13 +9,15 @@ Features = Mapping[str, str]
 UPOS = "UPOS"
 
 # So many of a tag's tokens, or of a value's tags, must agree.
-_MOST = 0.6
+_MOST, _NEARLY_ALL = 0.6, 0.9
 # By so much a feature must be commoner with a value than without.
 _CONTRAST = 0.3
 # And by so much one that is not its attribute's, to be its gloss.
 _PLAIN_CONTRAST = 0.75
 # A few tags may all have a feature that has nothing to do with their value.
 _CHANCE = 0.02
+# So many tags show a feature that other tags with the same values lack. Their share counts by this power.
+_FEWEST_TAGS, _COVERAGE_POWER = 6, 0.25
 # How much of an attribute a feature must explain to give it its name, and a second one to join that.
 _LEAST_WORTH, _LEAST_GAIN = 0.36, 0.25
 
@@ -73,6 +75,21 @@ def signs(observations: Sequence[Observation]) -> dict[str, dict[str, tuple[floa
     return found
 
 
+def lined_up(observations: Sequence[Observation]) -> list[str]:
+    """The features that tell values apart: among the tags that have one, the value nearly always says which it is."""
+    counts: dict[str, dict[str, Counter[str]]] = {}
+    for one in (one for one in observations if one.value):
+        for name, said in one.features.items():
+            counts.setdefault(name, {}).setdefault(one.value, Counter())[said] += 1
+    found = []
+    for name, by_value in counts.items():
+        usual = [own.most_common(1)[0] for own in by_value.values()]
+        n_right, n_tags = sum(count for _, count in usual), sum(own.total() for own in by_value.values())
+        if name != UPOS and len(dict(usual)) > 1 and n_right >= _NEARLY_ALL * n_tags:
+            found.append(name)
+    return found
+
+
 def meaning(observations: Sequence[Observation], *, is_subclass: bool = False) -> Meaning:
     """An attribute is named after the feature that tells most of its values apart, and after a second if it takes
     two, as for `Sg1` and `Pl1`. A subclass is not named after what only one of its values has."""
@@ -80,6 +97,14 @@ def meaning(observations: Sequence[Observation], *, is_subclass: bool = False) -
     # The tags that lack an attribute differ in much else, so they are the rivals only of a lone value.
     has_rivals = sum(size > 1 for size in sizes.values()) > 1
     found = signs([one for one in observations if one.value or not has_rivals])
+    # A treebank may leave a feature out of some forms, as the person of a participle. The others still show it.
+    for name in lined_up(observations):
+        with_it = [one for one in observations if one.value and name in one.features]
+        if len(with_it) >= _FEWEST_TAGS:
+            weight = (len(with_it) / sizes.total()) ** _COVERAGE_POWER
+            for value, own in signs(with_it).items():
+                if name in own and name not in found.get(value, {}):
+                    found.setdefault(value, {})[name] = own[name][0] * weight, own[name][1]
 
     def said(value: str, names: Sequence[str]) -> tuple[str, ...]:
         return tuple(found[value][name][1] for name in names if name in found[value])

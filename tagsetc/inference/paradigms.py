@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tagsetc.inference.precedence import Precedence
-from tagsetc.inference.slots import heads_without_subclasses, subclass
+from tagsetc.inference.slots import deciding_positions, subclass
 from tagsetc.inference.splitting import Split
 from tagsetc.model.attributes import Condition, Feature
 from tagsetc.model.reading import Form
@@ -46,11 +46,11 @@ def find_paradigms(rows: Sequence[Row], splits: Mapping[str, Split], root: str, 
     by_head: dict[str, list[Row]] = {}
     for row in rows:
         by_head.setdefault(row.head, []).append(row)
-    whole = heads_without_subclasses(list(splits.values()))
+    deciding = deciding_positions(list(splits.values())) if form.filler else {}
     for head, own in by_head.items():
         condition = (Feature(root, (head,)),)
         if form.filler:
-            yield from _positional_paradigms(condition, own, splits, whole)
+            yield from _positional_paradigms(condition, own, splits, deciding)
             continue
         order = Precedence()
         for names in dict.fromkeys(tuple(row.values) for row in own):
@@ -59,14 +59,14 @@ def find_paradigms(rows: Sequence[Row], splits: Mapping[str, Split], root: str, 
 
 
 def _positional_paradigms(
-    condition: Condition, rows: list[Row], splits: Mapping[str, Split], whole: frozenset[str]
+    condition: Condition, rows: list[Row], splits: Mapping[str, Split], deciding: Mapping[str, str]
 ) -> Iterator[Paradigm]:
-    """One for a head, unless its second code changes what a later position means. Then the head's own has only that
+    """One for a head, unless its subclass changes what a later position means. Then the head's own ends with that
     code, and each group of codes that agree has one more."""
     layouts: dict[str, dict[int, str]] = {}
     for row in rows:
         split = splits[row.text]
-        layouts.setdefault(subclass(split, whole), {}).update(zip(map(int, split.places), row.values, strict=True))
+        layouts.setdefault(subclass(split, deciding), {}).update(zip(map(int, split.places), row.values, strict=True))
     groups: list[tuple[list[str], dict[int, str]]] = []
     for code, layout in sorted(layouts.items(), key=lambda item: -len(item[1])):
         if not (group := next((group for group in groups if _agree(group[1], layout)), None)):
@@ -77,11 +77,13 @@ def _positional_paradigms(
     if len(groups) == 1:
         yield Paradigm(condition, rows, orders[0])
         return
-    second = groups[0][1][1]
-    yield Paradigm(condition, [row._replace(values=dict(list(row.values.items())[:1])) for row in rows], [second])
+    end = int(deciding[rows[0].head])
+    name = groups[0][1][end]
+    starts = [row._replace(values=dict(list(row.values.items())[:end])) for row in rows]
+    yield Paradigm(condition, starts, orders[0][:end])
     for (codes, _), order in zip(groups, orders, strict=True):
-        members = [row for row in rows if row.values.get(second) in codes]
-        yield Paradigm((*condition, Feature(second, tuple(filter(None, codes)))), members, order)
+        members = [row for row in rows if row.values.get(name) in codes]
+        yield Paradigm((*condition, Feature(name, tuple(filter(None, codes)))), members, order)
 
 
 def _agree(one: Mapping[int, str], other: Mapping[int, str]) -> bool:

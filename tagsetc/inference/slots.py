@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from math import lgamma
 from statistics import median_low
 
@@ -20,11 +21,14 @@ _FEWEST_CHECKS, _FEWEST_NAMING = 2, 4
 _PRIOR, _N_CODES = 0.05, 40
 # A code's count says little beyond that it is there.
 _MOST_COUNT = 3
+# Where a subclass may stand, and how much more than the second position a later one must explain.
+_DECIDING_POSITIONS = "123"
+_FAR_MORE, _LEAST_GAIN = 3, 50
 
 
 @dataclass
 class _Slot:
-    """Positions that are taken for one attribute: each is a head, a second code and a position."""
+    """Positions that are taken for one attribute: each is a head, a subclass and a position."""
 
     places: list[tuple[str, str, str]]
     counts: Counter[str] = field(default_factory=Counter)
@@ -46,22 +50,47 @@ class _Slot:
         return _Slot(self.places + other.places, self.counts + other.counts, observations, is_flag)
 
 
-def subclass(split: Split, whole_heads: frozenset[str]) -> str:
-    """The second code of a tag, on which the meaning of its further positions may depend."""
-    return split.values[0] if split.places[:1] == ("1",) and split.head not in whole_heads else ""
+def subclass(split: Split, deciding: Mapping[str, str]) -> str:
+    """The code of a tag on which the meaning of its further positions may depend."""
+    return dict(zip(split.places, split.values, strict=True)).get(deciding.get(split.head, ""), "")
 
 
-def heads_without_subclasses(splits: Sequence[Split]) -> frozenset[str]:
-    """A declaration cannot depend on a second code that is missing."""
-    return frozenset(split.head for split in splits if split.places and split.places[0] != "1")
+def deciding_positions(splits: Sequence[Split]) -> dict[str, str]:
+    """For each head, the position of its subclass: the second, unless a later one says far more about the codes after
+    it, as the mood does whether a person or a case follows. A declaration cannot depend on a code that is missing."""
+    by_head: dict[str, list[dict[str, str]]] = {}
+    for split in splits:
+        by_head.setdefault(split.head, []).append(dict(zip(split.places, split.values, strict=True)))
+    deciding = {}
+    for head, tags in by_head.items():
+        everywhere = set(_DECIDING_POSITIONS).intersection(*filter(None, tags))
+        usable = takewhile(everywhere.__contains__, _DECIDING_POSITIONS)
+        gains = {position: _gain(tags, position) for position in usable}
+        if gains:
+            best = max(gains, key=gains.__getitem__)
+            deciding[head] = best if gains[best] > _FAR_MORE * gains["1"] + _LEAST_GAIN else "1"
+    return deciding
+
+
+def _gain(tags: Sequence[Mapping[str, str]], position: str) -> float:
+    """How much likelier the later codes are if each code at `position` has attributes of its own after it."""
+    slots: dict[str, dict[str, Counter[str]]] = {}
+    for tag in tags:
+        for later in (place for place in tag if int(place) > int(position)):
+            slots.setdefault(later, {}).setdefault(tag[position], Counter())[tag[later]] += 1
+    return sum(
+        max(0, sum(map(_log_likelihood, own.values())) - _log_likelihood(sum(own.values(), Counter())))
+        for own in slots.values()
+    )
 
 
 def group_positions(splits: Sequence[Split], evidence: Mapping[Split, Features]) -> dict[Split, list[Hashable]]:
     """For each code of each tag, a key that is the same for all the codes of one attribute."""
-    whole = heads_without_subclasses(splits)
+    deciding = deciding_positions(splits)
 
     def place(split: Split, position: str) -> tuple[str, str, str]:
-        return split.head, "" if position == "1" else subclass(split, whole), position
+        is_later = int(position) > int(deciding.get(split.head, 0))
+        return split.head, subclass(split, deciding) if is_later else "", position
 
     slots: dict[tuple[str, str, str], _Slot] = {}
     for split in splits:
@@ -70,7 +99,7 @@ def group_positions(splits: Sequence[Split], evidence: Mapping[Split, Features])
     by_position: dict[tuple[str, str], list[_Slot]] = {}
     ends: dict[tuple[str, str], list[int]] = {}
     for split in splits:
-        for code in {"", subclass(split, whole)}:
+        for code in {"", subclass(split, deciding)}:
             ends.setdefault((split.head, code), []).append(int(split.places[-1]) if split.places else 0)
     for (head, code, position), slot in slots.items():
         slot.is_flag = int(position) > median_low(ends[head, code])

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import log2
+from math import log2, sqrt
 from typing import NamedTuple, TypeVar
 
 from tagsetc.mapping.exact import Test
@@ -23,6 +23,8 @@ K = TypeVar("K")
 _RULE, _VALUE, _TEST = 0.45, 0.06, 0.25
 # An attribute that has the name of the one to be learned is tested at no cost.
 _NAMESAKE = -_TEST
+# Where the tokens of one tag differ, a branch of n tags gets another label by chance in about this times √n of them.
+_CHANCE = 2
 # How many attributes are tried in full at each depth.
 _WIDTHS = (4, 2, 2)
 
@@ -108,6 +110,16 @@ def _weights(cases: Iterable[Case]) -> dict[Label, float]:
     return found
 
 
+def _noise(cases: Iterable[Case]) -> float:
+    """How often two tokens of one tag have different labels."""
+    n_others, n_different = 0, 0.0
+    for case in cases:
+        size = case.counts.total()
+        n_others += size - 1
+        n_different += size - sum(count**2 for count in case.counts.values()) / size
+    return n_different / (n_others + 1)
+
+
 def _by_value(cases: Sequence[Case], name: str) -> dict[str | None, tuple[Case, ...]]:
     groups: dict[str | None, list[Case]] = {}
     for case in cases:
@@ -143,7 +155,8 @@ class TreeLearner:
                 splits = [(name, groups) for name in names if len(groups := _by_value(cases, name)) > 1]
                 splits.sort(key=lambda split: self._doubt(*split))
                 width = _WIDTHS[depth] if depth < len(_WIDTHS) else 1
-                trees += [self._split(name, groups, depth) for name, groups in splits[:width]]
+                noise = _noise(cases)
+                trees += [self._split(name, groups, depth, noise) for name, groups in splits[:width]]
             self._best[cases] = min(trees, key=lambda tree: tree.cost + _RULE * bool(tree.label))
         return self._best[cases]
 
@@ -165,7 +178,7 @@ class TreeLearner:
             bits += sum(weight * log2(size / weight) for weight in weights.values()) + _RULE
         return bits + self._test_cost(name)
 
-    def _split(self, name: str, groups: Mapping[str | None, tuple[Case, ...]], depth: int) -> _Tree:
+    def _split(self, name: str, groups: Mapping[str | None, tuple[Case, ...]], depth: int, noise: float) -> _Tree:
         branches = {value: (own, self._tree(own, depth + 1)) for value, own in groups.items()}
         trees = [tree for _, tree in branches.values()]
         [(usual, n_usual)] = Counter(tree.label for tree in trees).most_common(1)
@@ -176,6 +189,8 @@ class TreeLearner:
         listed = [tree for tree in trees if tree.label != label]
         n_rules = len({tree.label for tree in listed if not tree.branches}) + sum(bool(one.branches) for one in listed)
         cost = sum(tree.cost for tree in trees) + _RULE * n_rules + _VALUE * len(listed) + self._test_cost(name)
+        sizes = [sum(_weights(own).values()) for own in groups.values()]
+        cost += _CHANCE * noise * (sum(map(sqrt, sizes)) - sqrt(sum(sizes)))
         return _Tree(cost, label or (), name, branches)
 
     def _node(self, tests: tuple[Test, ...], cases: Sequence[Case], tree: _Tree) -> Node:
