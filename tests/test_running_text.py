@@ -28,6 +28,8 @@ def sentences_of(path):
     [
         ("बिल्ली सोती है। कुत्ते भौंकते हैं।", ["बिल्ली सोती है ।", "कुत्ते भौंकते हैं ।"]),
         ("Կատուն քնած է։ Շները հաչում են։", ["Կատուն քնած է ։", "Շները հաչում են ։"]),
+        ("Ni³ hao²¹⁴, ma⁵⁵ma¹ ta' ha'.", ["Ni³ hao²¹⁴ , ma⁵⁵ma¹ ta' ha' ."]),
+        ("Hij zei ‘ja hoor’ toen.", ["Hij zei ‘ ja hoor ’ toen ."]),
         ("我们喜欢猫。他们喜欢狗。", ["我们 喜欢 猫 。", "他们 喜欢 狗 。"]),
         (
             "Punt:Dat is 't einde... Zie www.a.nl/b, J. Smit.",
@@ -101,7 +103,7 @@ def test_wrapped_lines_go_on_and_long_utterances_do_not(model, write):
         ("<p>De kat &amp; de <hi>hond</hi>.</p><p>Ja</p>", "De kat & de hond . Ja"),
         ("<p><hi>K</hi>at<note>een noot</note> sla<!-- a -->apt<lb/>nu</p>", "Kat slaapt nu"),
         ("<p><hi>de ka</hi>tten <persName>Jan</persName>s</p>", "de katten Jans"),
-        ('<l>kat-\n <lb break="no"/>ten en hon-<lb/>den</l>', "kat-ten en hon-den"),
+        ('<l>kat-\n <lb break="no"/>ten en hon-<lb/>den</l>', "katten en honden"),
         (
             "<p><choice>\n<sic>dr</sic>\n<corr>de</corr>\n</choice> k<choice><sic>o</sic><corr>a</corr></choice>t</p>",
             "de kat",
@@ -170,3 +172,27 @@ def test_a_tag_with_a_space_is_not_written_in_brackets(write):
 def test_numbered_sentences_are_tagged(model, write):
     tagsetc.tag(model, write("a.txt", "1\tDe kat sliep.\n2\tDe hond blafte hard.\n"), "b.conllu")
     assert sentences_of("b.conllu") == ["De kat sliep .", "De hond blafte hard ."]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Spreker\tTijd\tUiting\nA\t0:01\tde kat slaapt\nB\t0:04\tde hond ook\n",
+        "Spreker\tUiting\nA\tde kat slaapt\nB\tde hond ook\nA\tja\nB\tnee\nA\tdat is zo\n",
+    ],
+)
+def test_titles_in_any_language_are_no_utterance(write, model, table):
+    tagsetc.tag(model, write("a.tsv", table), "b.conllu")
+    assert sentences_of("b.conllu")[:2] == ["de kat slaapt", "de hond ook"]
+
+
+def test_a_word_over_a_line_break_reads_back_as_it_was_tagged(write, model):
+    tagsetc.tag(model, write("a.xml", TEI.format("<p>de kat-<lb/>ten uit Zuid-<lb break='no'/>Holland</p>")), "b.xml")
+    assert sentences_of("b.xml") == ["de katten uit Zuid-Holland"]
+
+
+def test_an_edition_with_few_words_in_w_says_so(write):
+    heard = []
+    with tagsetc.listening(heard.append):
+        sentences_of(write("a.xml", TEI.format(f"<p>{'de kat slaapt ' * 9}<w>nu</w></p>")))
+    assert "outside <w>" in heard[0]

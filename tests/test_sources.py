@@ -12,6 +12,7 @@ from conftest import EXAMPLE, run
 
 import tagsetc
 from tagsetc.corpus.sentences import from_words
+from tagsetc.tagging.sources.resources import read_lexicon
 from tagsetc.tagging.text import Text
 
 CASES = [f"c{number}" for number in range(12)]
@@ -162,3 +163,16 @@ def test_a_source_that_is_misread_or_of_another_language_is_pointed_out(write):
 def test_an_experiment_with_lemmas_and_tags_that_a_fold_lacks():
     results = tagsetc.experiment("lassy", EXAMPLE / "sample.conllu", n_folds=2, sizes=[290])
     assert 50 < list(results.tables())[-1].rows["no source"][0].value < 100
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_a_lexicon_of_treetagger_gives_each_tag_of_a_line(spec, write, gap):
+    path = write("lexicon.txt", f"kats\tN(c1){gap}kat\tN(c2){gap}katte\ngo\tV(){gap}-\n")
+    entries = read_lexicon("lexicon", path, "", spec(SPEC), ()).entries
+    found = zip(entries.words.tolist(), entries.tags.tolist(), entries.lemmas.tolist(), strict=True)
+    assert list(found) == [("kats", "N(c1)", "kat"), ("kats", "N(c2)", "katte"), ("go", "V()", "")]
+
+
+def test_features_beside_a_lexicons_own_tags_are_no_part_of_them(spec, write):
+    path = write("lexicon.tsv", "kats\tN(c1)\tCase=Gen\nkat\tN(c0)\tCase=Nom\n")
+    assert read_lexicon("lexicon", path, "", spec(SPEC), ()).entries.tags.tolist() == ["N(c1)", "N(c0)"]

@@ -1,6 +1,7 @@
 """Workbooks, as a spreadsheet saves them."""
 
 from datetime import date
+from pathlib import Path
 from zipfile import ZipFile
 
 import openpyxl
@@ -57,3 +58,25 @@ def test_a_workbook_that_is_damaged_or_too_large_is_refused(write, monkeypatch):
     assert "damaged" in tagsetc.validate("lassy", write("b.xlsx", b"PK\x03\x04\0")).problems[0].message
     monkeypatch.setattr("tagsetc.limits.WHOLE_FILE_BYTES", 10_000)
     assert "unpacks to more" in tagsetc.validate("lassy", saved([["word", "tag"], ["nu", "BW()"]])).problems[0].message
+
+
+def merged(rows, cells):
+    book = openpyxl.load_workbook(saved(rows))
+    book.active.merge_cells(cells)
+    book.save("a.xlsx")
+    return "a.xlsx"
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(write, model):
+    rows = [["speaker", "utterance"], ["A", "de kat slaapt"], [None, "de hond ook"], ["B", "dat is mooi"]]
+    tagsetc.tag(model, merged(rows, "A2:A3"), "b.tsv")
+    lines = Path("b.tsv").read_text(encoding="utf-8").split()
+    assert (lines.count("A"), lines.count("B")) == (6, 3)
+
+
+def test_a_merged_word_is_reported_and_a_merged_tag_is_not_written(write, model):
+    rows = [["word", "tag"], ["ter", "VZ(init)"], ["plaatse", "BW()"]]
+    [problem] = tagsetc.validate("lassy", merged(rows, "A2:A3")).problems
+    assert (problem.locations[0].line, "merged" in problem.message) == (3, True)
+    with pytest.raises(tagsetc.ReadError, match="merged"):
+        tagsetc.tag(model, merged(rows, "B2:B3"), "b.xlsx")

@@ -100,6 +100,11 @@ def joined(columns: Sequence[Column[V]]) -> Column[V]:
     return Column(merged.values, np.concatenate([merged.codes[:0], *parts]))
 
 
+def ranges(starts: Indices, sizes: Indices) -> Indices:
+    """So many numbers from each start on, one range after the other."""
+    return np.asarray(np.arange(sizes.sum()) + (starts - np.cumsum(sizes) + sizes).repeat(sizes))
+
+
 def distinct_numbers(numbers: Indices) -> tuple[Indices, Indices]:
     """A position of each distinct number, and for each position the index among those."""
     return distinct_rows(numbers.view(np.uint64)[:, None])

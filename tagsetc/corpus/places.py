@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Indices
+from tagsetc.corpus.columns import Indices, ranges
 
 
 class Place(NamedTuple):
@@ -40,7 +40,7 @@ def places_of(batch: Batch, word_field: str, rows: Indices, reach: int = 4) -> l
     firsts, ends = batch.sentence_of(rows)
     lows, highs = np.maximum(firsts, rows - reach), np.minimum(ends, rows + reach + 1)
     offsets = np.cumsum(highs - lows) - (highs - lows)
-    words = batch.column(word_field, np.arange((highs - lows).sum()) + (lows - offsets).repeat(highs - lows)).tolist()
+    words = batch.column(word_field, ranges(lows, highs - lows)).tolist()
     spans = zip(offsets.tolist(), (offsets + rows - lows).tolist(), (offsets + highs - lows).tolist(), strict=True)
     ids = zip(batch.sentence_ids(firsts), batch.token_ids(rows), strict=True)
     return [

@@ -8,13 +8,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern, joined
+from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern, joined, ranges
 from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles, field_named
 from tagsetc.corpus.reading.scanning import Job, roles_only, scan, values_of
+from tagsetc.corpus.tokens import SENTENCE_ID, surface_of
 from tagsetc.errors import InputError, ReadError
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import Paths
@@ -59,11 +60,15 @@ class Sentences:
     def is_tagged(self) -> Flags:
         return self.tags.array(bool, bool)
 
+    def extra(self, name: str) -> Column[str]:
+        return self.extras.get(name) or constant("", len(self))
+
     def place(self, row: int, reach: int = 4) -> Place:
         start, end = self.bounds[self.sentence_numbers[row] :][:2]
         before = self.words.take(slice(max(start, row - reach), row)).tolist()
         after = self.words.take(slice(row + 1, min(end, row + reach + 1))).tolist()
-        return Place(self.files[row], int(self.lines[row]), self.words[row], "", " ".join(before), " ".join(after))
+        id_ = self.extras[SENTENCE_ID][row] if SENTENCE_ID in self.extras else ""
+        return Place(self.files[row], int(self.lines[row]), self.words[row], id_, " ".join(before), " ".join(after))
 
     def take(self, rows: Indices) -> "Sentences":
         """The tokens at `rows`. Those of one sentence must be next to each other."""
@@ -73,8 +78,7 @@ class Sentences:
         return Sentences(words, tags, lemmas, bounds, files, self.lines[rows], extras, self.roles)
 
     def rows_of(self, sentences: Indices) -> Indices:
-        lengths = np.diff(self.bounds)[sentences]
-        return np.arange(lengths.sum()) + (self.bounds[sentences] - np.cumsum(lengths) + lengths).repeat(lengths)
+        return ranges(self.bounds[sentences], np.diff(self.bounds)[sentences])
 
 
 def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
@@ -85,7 +89,10 @@ def from_words(sentences: Iterable[Sequence[str]]) -> Sentences:
     return Sentences(words, blank, blank, bounds, blank, np.arange(len(words)))
 
 
-def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_malformed: bool = False) -> Sentences:
+def from_batch(
+    batch: Batch, roles: Roles, extras: Sequence[str] = (), surface: Sequence[str] = (), *, skip_malformed: bool = False
+) -> Sentences:
+    """`extras` are further fields, and `surface` some of the columns that say how the text was written."""
     if not skip_malformed:
         batch.require_well_formed(roles.word)
     if roles.has_passages:
@@ -99,6 +106,8 @@ def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_m
     words = batch.column(roles.word)
     if not all(map(partial(unicodedata.is_normalized, "NFC"), words.values)):
         words = words.map(composed)
+    written = surface_of(batch) if surface else {}
+    further = {name: written.get(name) or constant("", len(batch)) for name in surface}
     whole = Sentences(
         words,
         tidy(roles.tags(batch)),
@@ -106,7 +115,7 @@ def from_batch(batch: Batch, roles: Roles, extras: Sequence[str] = (), *, skip_m
         np.append(batch.starts, len(batch)),
         constant(batch.file, len(batch)),
         batch.lines,
-        {name: tidy(batch.column(field_named(batch, name))) for name in extras},
+        further | {name: tidy(batch.column(field_named(batch, name))) for name in extras},
         roles,
     )
     return whole if batch.is_virtual is None else whole.take(batch.text_rows())
@@ -122,7 +131,7 @@ def concatenated(parts: Sequence[Sentences]) -> Sentences:
             [*(part.bounds[:-1] + offset for part, offset in zip(parts, offsets, strict=False)), offsets[-1:]]
         ),
         lines=np.concatenate([part.lines for part in parts]),
-        extras={name: joined([part.extras[name] for part in parts]) for name in parts[0].extras},
+        extras={name: joined([part.extra(name) for part in parts]) for name in parts[0].extras},
     )
 
 
@@ -131,12 +140,13 @@ def read_sentences(
     tagset: Tagset | None = None,
     options: ReadOptions | None = None,
     extras: Sequence[str] = (),
+    surface: Sequence[str] = (),
     *,
     skip_malformed: bool = False,
     needs_tags: bool = True,
 ) -> Sentences:
     """Reads files and folders whole. With a tagset, the legal tags are all given in the first file's notation."""
-    files, work = find_files(paths), partial(from_batch, extras=extras, skip_malformed=skip_malformed)
+    files, work = find_files(paths), partial(from_batch, extras=extras, surface=surface, skip_malformed=skip_malformed)
     job = Job(options or ReadOptions(), tagset, roles_only, work, needs_tags)
     parts = [part for part in values_of(scan(files, job, "Reading")) if len(part)]
     files.announce()

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tagsetc.tagging.model import Model
 
 PART_OF_SPEECH = "part of speech"
-_VERB_NAMES = ("verb", "auxiliary")
+_VERB_NAMES = ("verb", "auxiliary", "participle", "l-participle", "infinitive", "imperative", "gerund")
 
 
 class Score(NamedTuple):

@@ -15,7 +15,7 @@ from tagsetc.suspects.opinions import Opinions, cross_validate
 from tagsetc.suspects.ranking import CONTEXTS, doubts
 from tagsetc.suspects.variation import WITH_LEMMA, WORD, Context, Variation, lemma_variation, places_with
 from tagsetc.tagging.evidence import MEMBER
-from tagsetc.tagging.samples import is_usable, usable_part
+from tagsetc.tagging.samples import in_main_notation, is_usable
 from tagsetc.tagging.sources.lexicon import Lexicon
 from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import Sources
@@ -31,7 +31,8 @@ _LEAST_LEAD = 2
 
 def find_suspects(tagset: Tagset, corpus: Sentences, sources: Sources, *, everything: bool) -> list[Problem]:
     """The first hundred that have a likelier tag; or `everything` that has one, and the first twentieth anyhow."""
-    usable = usable_part(tagset, corpus)
+    places = np.flatnonzero(is_usable(tagset, corpus))
+    usable = in_main_notation(tagset, corpus.take(places))
     text, tags = Text.of(usable), usable.tags.compacted()
     if len(tags.values) < 2:
         return []
@@ -47,7 +48,7 @@ def find_suspects(tagset: Tagset, corpus: Sentences, sources: Sources, *, everyt
         is_listed &= np.cumsum(is_listed) <= N_FIRST
     rows = rows[is_listed]
     names = list(map(partial(respelt, tagset, None, corpus.roles.notation or None), opinions.names))
-    case = _Case(corpus, np.flatnonzero(is_usable(tagset, corpus)), text, Column(names, tags.codes), usable.lemmas)
+    case = _Case(corpus, places, text, Column(names, tags.codes), usable.lemmas)
     problems = []
     for row, reasons in zip(rows.tolist(), case.reasons(rows, rivals[rows], opinions, panel), strict=True):
         place, rival = corpus.place(case.places[row]), names[rivals[row]]
@@ -89,7 +90,7 @@ class _Case:
     def _by_context(self, rows: Indices, rivals: Indices) -> Sequence[str]:
         """In the widest context where the rival is commoner, or else for the word anywhere."""
         reasons = [""] * len(rows)
-        for context in (*(one for one in CONTEXTS if one != WORD), WITH_LEMMA, WORD):
+        for context in (*(one for one in CONTEXTS if one != WORD), Context(1, 0), WITH_LEMMA, WORD):
             keys = context.keys(self.text, self.lemmas)
             theirs, ours = (places_with(keys, self.tags.codes, rows, own) for own in (rivals, self.tags.codes[rows]))
             everywhere = places_with(keys, 0 * self.tags.codes, rows, 0 * rivals)

@@ -14,7 +14,7 @@ from tagsetc.tagging.text import Text
 _BASE = -3.3
 _OWN, _RIVAL = -0.29, 0.38
 # For the share of another tag in each context. The most telling context comes first.
-CONTEXTS = {Context(2, 2): 1.14, Context(1, 1): 0.09, Context(0, 1): 0.41, Context(1, 0): 0.0, WORD: 0.75}
+CONTEXTS = {Context(2, 2): 1.14, Context(1, 1): 0.09, Context(0, 1): 0.41, WORD: 0.75}
 _SUPPORT, _OTHER_LEMMA = -0.14, 0.54
 # The tagger's probabilities mean little below this.
 _FLOOR = 1e-3

@@ -12,11 +12,13 @@ from tagsetc.corpus.reading.layers import Layer
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.sentences import Sentences, composed, concatenated, from_words, read_sentences, respelt
+from tagsetc.corpus.tokens import FUSED, SPACE_AFTER
 from tagsetc.errors import InputError, TagsetcError
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.rules import ClosedClass
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import STANDARD_STREAM, PathLike, several
+from tagsetc.tagging.sources.own_tags import n_legal_by_notation
 from tagsetc.validation.checks import is_outside_class
 from tagsetc.validation.findings import Report
 from tagsetc.validation.run import validate
@@ -42,8 +44,8 @@ class SampleError(InputError):
 def read_sample(
     tagset: Tagset, samples: Iterable[Sample] | PathLike, options: ReadOptions | None, columns: Sequence[str], *,
     skip_illegal: bool,
-) -> tuple[Sentences, int]:  # fmt: skip
-    """The sample with its tags in the main notation, and how many tokens were left out."""
+) -> tuple[Sentences, Sentences]:  # fmt: skip
+    """The sample with its tags in the main notation, and the whole of it as it was written, with what was left out."""
     samples = several(samples)
     paths = [one for one in samples if isinstance(one, str | os.PathLike)]
     parts = [_from_files(tagset, paths, options, columns, skip_illegal=skip_illegal)] if paths else []
@@ -52,16 +54,16 @@ def read_sample(
             raise TagsetcError("sentences in memory have no further columns, so a column cannot be a source")
         sentences = [list(one) for one in samples if not isinstance(one, str | os.PathLike)]
         parts.append(_from_memory(tagset, sentences, skip_illegal=skip_illegal))
-    kept = concatenated([usable_part(tagset, part) for part in parts])
+    kept = concatenated(
+        [in_main_notation(tagset, part.take(np.flatnonzero(is_usable(tagset, part)))) for part in parts]
+    )
     if not len(kept):
         raise InputError("the sample has no token with a legal tag")
-    return replace(kept, tags=kept.tags.compacted()), sum(map(len, parts)) - len(kept)
+    return replace(kept, tags=kept.tags.compacted()), concatenated(parts)
 
 
-def usable_part(tagset: Tagset, text: Sentences) -> Sentences:
-    """The tokens with a legal tag, in the main notation."""
-    kept = text.take(np.flatnonzero(is_usable(tagset, text)))
-    return replace(kept, tags=kept.tags.map(partial(respelt, tagset, text.roles.notation or None, None)))
+def in_main_notation(tagset: Tagset, text: Sentences) -> Sentences:
+    return replace(text, tags=text.tags.map(partial(respelt, tagset, text.roles.notation or None, None)))
 
 
 def is_usable(tagset: Tagset, text: Sentences) -> Flags:
@@ -91,7 +93,7 @@ def _from_files(
     harmless = ("disagreement", *(_SKIPPABLE if skip_illegal else ()))
     if any(problem.code not in harmless for problem in report.problems):
         raise SampleError(report)
-    return read_sentences(paths, tagset, options, columns)
+    return read_sentences(paths, tagset, options, columns, (SPACE_AFTER, FUSED))
 
 
 def _from_memory(tagset: Tagset, sentences: Sequence[Sequence[Sequence[str]]], *, skip_illegal: bool) -> Sentences:
@@ -105,8 +107,8 @@ def _from_memory(tagset: Tagset, sentences: Sequence[Sequence[Sequence[str]]], *
             example = '[[("De", "LID", "de"), ("kat", "N", "kat")]]'
             raise TagsetcError(f"a token is a word, a tag and perhaps a lemma, as in {example}, and {token!r} is not")
     tags = intern(composed(token[1] or "") for token in tokens)
-    counts = tags.counts()
-    notation = max(tagset.corpus_notations, key=lambda one: sum(n for tag, n in counts.items() if one.judge(tag)))
+    [(name, _)] = n_legal_by_notation(tagset, tags.counts()).most_common(1)
+    notation = tagset.notation(name)
     text = replace(
         from_words([token[0] for token in sentence] for sentence in sentences),
         tags=tags,

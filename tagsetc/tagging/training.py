@@ -1,6 +1,5 @@
 """Trains a model on a validated sample."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -26,7 +25,7 @@ from tagsetc.tagging.sources.requests import Sources
 from tagsetc.tagging.stacker import Stacker
 from tagsetc.tagging.text import Text
 from tagsetc.tagging.tokenising.tokeniser import Tokeniser
-from tagsetc.tagging.untokenised import read_surface, read_text
+from tagsetc.tagging.untokenised import read_text
 
 
 def train(
@@ -49,9 +48,7 @@ def train(
     tagset, sources, distil = load(spec), sources or Sources(), several(distil)
     method = Method(method) if isinstance(method, str) else method
     method.require_fitting(sources.kinds)
-    samples = several(samples)
-    paths = [one for one in samples if isinstance(one, str | os.PathLike)]
-    sample, n_skipped = read_sample(tagset, samples, options, sources.column_names, skip_illegal=skip_illegal)
+    sample, whole = read_sample(tagset, samples, options, sources.column_names, skip_illegal=skip_illegal)
     text = Text.of(sample)
     assembly = assemble(tagset, sources, method.recipe, text)
     testimony, listed = assembly.testimony, list(assembly.listed_labels())
@@ -61,7 +58,7 @@ def train(
         notation=sample.roles.notation,
         method=method.name,
         n_tokens=len(sample),
-        n_skipped=n_skipped,
+        n_skipped=len(whole) - len(sample),
         known=Table.of(text.keys),
         sentences=Table.of(text.sentence_keys),
         labels=labels,
@@ -69,7 +66,7 @@ def train(
         decider=decider,
         lemmatiser=None,
         chooser=None,
-        tokeniser=Tokeniser.train(read_surface(paths, tagset, options)) if paths else Tokeniser(Table.of(text.keys)),
+        tokeniser=Tokeniser.train(whole),
     )
     if distil:
         model = _distilled(

@@ -3,13 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from tagsetc import progress
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import constant
 from tagsetc.corpus.formats.text import STOPS
 from tagsetc.corpus.passages import Cuts, cut_batch
 from tagsetc.corpus.reading.files import CorpusFile
@@ -19,10 +16,10 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.samples import first_tokens
 from tagsetc.corpus.reading.scanning import Job, scan, values_of
 from tagsetc.corpus.sentences import Sentences, concatenated, from_batch
-from tagsetc.corpus.tokens import SURFACE, surface_of
+from tagsetc.corpus.tokens import SURFACE
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import Paths
-from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES, Tokeniser
+from tagsetc.tagging.tokenising.tokeniser import Tokeniser
 
 _JUDGED_WORDS = 5000
 # Clauses end in these, and in the stops.
@@ -50,12 +47,6 @@ def tokenised(batch: Batch, word_field: str, tokeniser: Tokeniser | None) -> Bat
     return cut_batch(batch, word_field, tokeniser.cut if tokeniser else _at_spaces)
 
 
-def read_surface(paths: Paths, tagset: Tagset | None, options: ReadOptions | None) -> Sentences:
-    """The tokens of a sample, with how they were written."""
-    with progress.listening(lambda _: None):
-        return read_text(paths, tagset, PLAIN_RULES, (), options, with_surface=True)
-
-
 def read_text(
     paths: Paths, tagset: Tagset | None, tokeniser: Tokeniser, columns: Sequence[str] = (),
     options: ReadOptions | None = None, *, with_surface: bool = False,
@@ -75,13 +66,7 @@ def text_parts(
     def work(batch: Batch, planned: tuple[Roles, bool]) -> Sentences:
         roles, is_raw = planned
         batch = tokenised(batch, roles.word, tokeniser) if is_raw else batch
-        text = from_batch(batch, roles, columns)
-        if not with_surface:
-            return text
-        surface, blank = surface_of(batch), constant("", len(batch))
-        return replace(
-            text, extras=text.extras | {name: surface.get(name, blank).take(batch.text_rows()) for name in SURFACE}
-        )
+        return from_batch(batch, roles, columns, SURFACE if with_surface else ())
 
     files = find_files(paths)
     yield from values_of(scan(files, Job(options or ReadOptions(), tagset, plan, work, needs_tags=False), "Reading"))

@@ -133,8 +133,9 @@ def _suspects(
     tagset: Tagset, files: list[str], options: ReadOptions, sources: Sources, *, everything: bool
 ) -> list[Problem]:
     from tagsetc.corpus.sentences import read_sentences
+    from tagsetc.corpus.tokens import SENTENCE_ID
     from tagsetc.suspects.finding import find_suspects
 
     with progress.listening(lambda _: None):
-        text = read_sentences(files, tagset, options, sources.column_names, skip_malformed=True)
+        text = read_sentences(files, tagset, options, sources.column_names, [SENTENCE_ID], skip_malformed=True)
     return find_suspects(tagset, text, sources, everything=everything)

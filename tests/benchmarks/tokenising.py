@@ -8,8 +8,9 @@ import numpy as np
 from inputs import DATA
 from measuring import header, row
 
+from tagsetc.corpus.sentences import read_sentences
+from tagsetc.corpus.tokens import SURFACE
 from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES, Tokeniser
-from tagsetc.tagging.untokenised import read_surface
 
 _REPORTED = ("Armenian", "Chinese", "Hindi", "Korean", "Lithuanian", "Romanian", "Scottish")
 
@@ -54,7 +55,7 @@ def treebanks(names=_REPORTED):
         blocks = gzip.decompress(path.read_bytes()).decode().strip().split("\n\n")
         n_sample = 1 + np.searchsorted(np.cumsum([len(list(_written(block))) for block in blocks]), 5000)
         Path("sample.conllu").write_text("\n\n".join(blocks[:n_sample]) + "\n\n", encoding="utf-8")
-        start, trained = time.perf_counter(), Tokeniser.train(read_surface("sample.conllu", None, None))
+        start, trained = time.perf_counter(), Tokeniser.train(read_sentences("sample.conllu", surface=SURFACE))
         seconds, gold = time.perf_counter() - start, _paragraphs(blocks[n_sample : n_sample + 800])
         results.append([*_scores(PLAIN_RULES, *gold), *_scores(trained, *gold)])
         row(path.name.partition(".")[0], *results[-1], seconds)

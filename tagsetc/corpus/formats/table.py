@@ -305,7 +305,7 @@ class Tsv(_Table):
         return not is_prose or _is_list_of_tags(head) or head.suffix == ".tsv" or _is_table(head, " ")
 
     def separator(self, head: Head) -> str:
-        return " " if head.suffix != ".xlsx" and not self._has_tabs(head) and _is_table(head, " ") else "\t"
+        return " " if not self._has_tabs(head) and _is_table(head, " ") else "\t"
 
 
 class Csv(_Table):

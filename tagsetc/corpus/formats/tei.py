@@ -10,10 +10,11 @@ from xml.parsers.expat import XMLParserType
 
 import numpy as np
 
-from tagsetc.corpus.batch import Fused
+from tagsetc import progress
+from tagsetc.corpus.batch import Batch, Fused
 from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.fields import Fields, TagFields
-from tagsetc.corpus.format import Head, Part, Wish
+from tagsetc.corpus.format import HEAD_BYTES, Head, Part, Wish
 from tagsetc.corpus.formats.edition import read_edition
 from tagsetc.corpus.formats.tei_elements import (
     ALTERNATIONS,
@@ -60,11 +61,18 @@ _TAG = re.compile(rb"<[^>]*>")
 _SPACING_TAG = re.compile(rb"<(?:S|space|[lpc]b)(?![^>]*break=.no)\b[^>]*>")
 _INDENT = re.compile(rb">\s*\n\s*(?=<|$)")
 _LINE_END_HYPHEN = re.compile("[-¬⸗]$")
+_HYPHENATION = re.compile(r"(?<=\w)[-‐¬⸗\u00ad]\s*\x02[\s\x01\x02]*(?=(\w))")
+_NOT_LOOSE = re.compile(
+    rb"<((?:\w+:)?(?:w|pc|c|note|fw|speaker|desc))\b(?:[^>]*/>|.*?</\1>)|<!--.*?-->|<[^>]*>", re.DOTALL
+)
+_FEWEST_LOOSE = 10
 _FUSED, _OUTER = " fused", " outer"
 
 
 def _reading_text(content: Iterable[str | Token]) -> str:
     text = "".join(piece for piece in content if isinstance(piece, str))
+    if _BREAK in text:
+        text = _HYPHENATION.sub(lambda match: _BREAK if match[1].islower() else match[0], text)
     return _SPACES.sub(" ", _LAYOUT.sub("", text)).strip(" ")
 
 
@@ -355,6 +363,17 @@ class _Words(Collector):
         return {"marks_spaces": self.marks_spaces}
 
 
+def _notify_of_loose_text(batch: Batch) -> None:
+    """An edition may have `w` around a few words only, such as those that a line cuts in two."""
+    start = batch.handle.content[:HEAD_BYTES].rpartition(b"</")[0]
+    body = start.partition(b"<body")[2].partition(b">")[2].partition(b"</body")[0]
+    if len(_NOT_LOOSE.sub(b" ", body).split()) > max(_FEWEST_LOOSE, 2 * (body.count(b"w>") + body.count(b"pc>"))):
+        progress.notify(
+            f"Most words at the start of {batch.file} are outside <w> elements, and only those inside are read. "
+            "Without any <w> and <pc>, 'tagsetc tag' wraps them all."
+        )
+
+
 class Tei(XmlFormat):
     name = "tei"
     usual_suffixes = (".xml", ".tei")
@@ -374,6 +393,8 @@ class Tei(XmlFormat):
         """A file without any token comes as one part."""
         for number, part in enumerate(super().read(head, blocks)):
             batch = part.parsed()
+            if not number and len(batch):
+                _notify_of_loose_text(batch)
             yield part if number or len(batch) else part._replace(batch=read_edition(head.file, batch.handle.content))
 
     def place_for(self, fields: Fields, wish: Wish) -> TagFields:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
-from itertools import zip_longest
+from itertools import product, zip_longest
 from posixpath import join, normpath
 from typing import Any
 
@@ -32,24 +32,31 @@ from tagsetc.spreadsheets import from_text
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError, OSError)
 _KINDS = {"n": "a number", "d": "a date", "b": "a truth value", "e": "an error"}
 _RETYPE = "format the column as text, and type it again"
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+# So many columns past the last one may get tags, lemmas and remarks.
+_NEW_COLUMNS = 40
 Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class _Sheet:
-    """`table` has a line for each row. `converted` says what the cells are that are not text, by row and column."""
+    """`table` has a line for each row. `converted` says what the cells are that are not text, by row and column.
+    `merged` has, for each cell that is merged with others, the first of them. `member` is the sheet's file."""
 
     title: str
     others: Sequence[str]
     table: bytes
     converted: Mapping[Cell, str]
+    merged: Mapping[Cell, Cell]
+    member: str
 
 
 def _first_sheet(file: str, data: bytes) -> _Sheet:
     from openpyxl import load_workbook
 
     try:
-        if sum(one.file_size for one in zipfile.ZipFile(io.BytesIO(data)).filelist) > limits.WHOLE_FILE_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(one.file_size for one in archive.filelist) > limits.WHOLE_FILE_BYTES:
             raise ReadError(
                 file, 0, f"this workbook unpacks to more than the limit of {limits.WHOLE_FILE_BYTES:,} bytes"
             )
@@ -58,15 +65,43 @@ def _first_sheet(file: str, data: bytes) -> _Sheet:
             sheet = next(one for one in sheets if one.sheet_state == "visible")
             sheet.reset_dimensions()
             rows = [[(cell.value, cell.data_type) for cell in row] for row in sheet.iter_rows()]
+        member = _member(file, archive, sheet.title)
+        merged = _merged_cells(archive.read(member), len(rows), max(map(len, rows), default=0))
     except (*_DAMAGE, StopIteration):
         raise ReadError(file, 0, "this workbook is damaged; open it in a spreadsheet, and save it anew") from None
+    for (number, column), (top, left) in merged.items():
+        # A speaker or a sentence's id holds for all the rows that it spans.
+        if column == left and left <= len(rows[top - 1]) and any(value is not None for value, _ in rows[number - 1]):
+            rows[number - 1] += [(None, "s")] * (column - len(rows[number - 1]))
+            rows[number - 1][column - 1] = rows[top - 1][left - 1]
     converted = {
         (number, column): _KINDS[kind]
         for number, row in enumerate(rows, 1)
         for column, (value, kind) in enumerate(row, 1)
         if value is not None and kind in _KINDS
     }
-    return _Sheet(sheet.title, [one.title for one in sheets if one is not sheet], _as_table(rows), converted)
+    others = [one.title for one in sheets if one is not sheet]
+    return _Sheet(sheet.title, others, _as_table(rows), converted, merged, member)
+
+
+def _member(file: str, archive: zipfile.ZipFile, title: str) -> str:
+    sheets = parse_tree(file, archive.read("xl/workbook.xml")).all("sheet")
+    sheet = next(one for one in sheets if one.get("name") == title)
+    wanted = next(value for name, value in sheet.attributes.items() if name.endswith(":id"))
+    links = parse_tree(file, archive.read("xl/_rels/workbook.xml.rels")).all("Relationship")
+    return normpath(join("/xl", next(one.get("Target") for one in links if one.get("Id") == wanted)))[1:]
+
+
+def _merged_cells(xml: bytes, n_rows: int, n_columns: int) -> dict[Cell, Cell]:
+    """openpyxl tells them only if it keeps every cell in memory."""
+    from openpyxl.utils import range_boundaries
+
+    merged: dict[Cell, Cell] = {}
+    for reference in _MERGED.findall(xml):
+        left, top, right, bottom = (edge or 1 for edge in range_boundaries(reference.decode()))
+        cells = product(range(top, min(bottom, n_rows) + 1), range(left, min(right, n_columns + _NEW_COLUMNS) + 1))
+        merged |= dict.fromkeys(cells, (top, left))
+    return merged
 
 
 def _as_table(rows: Sequence[Sequence[tuple[Any, str]]]) -> bytes:
@@ -102,6 +137,9 @@ class _WorkbookBatch(Batch):
             if kind := self.sheet.converted.get((line, column)):
                 reason = f"the spreadsheet holds this word as {kind}, so it may not be what was typed; {_RETYPE}"
                 found.append(Malformed(line, reason, self.column(word)[row]))
+            elif self.sheet.merged.get((line, column), (line, column))[0] != line:
+                reason = "this word's cell is merged with the one above; give each row a word of its own"
+                found.append(Malformed(line, reason, self.column(word)[row]))
         return found
 
     @property
@@ -124,18 +162,6 @@ class _Editor(Handle):
     def _archive(self) -> zipfile.ZipFile:
         return zipfile.ZipFile(io.BytesIO(self.content))
 
-    def _tree(self, member: str) -> Node:
-        return parse_tree(self.batch.file, self._archive.read(member))
-
-    def _member(self) -> str:
-        """The sheet's file in the archive."""
-        sheet = next(
-            one for one in self._tree("xl/workbook.xml").all("sheet") if one.get("name") == self.batch.sheet.title
-        )
-        wanted = next(value for name, value in sheet.attributes.items() if name.endswith(":id"))
-        links = self._tree("xl/_rels/workbook.xml.rels").all("Relationship")
-        return normpath(join("/xl", next(one.get("Target") for one in links if one.get("Id") == wanted)))[1:]
-
     def _changed_cells(self, changes: Sequence[Change]) -> dict[int, dict[int, str]]:
         file, handle = self.batch.file, self.batch.table.handle
         old, new = (dict(first_rows(file, data, "\t")) for data in (handle.content, handle.edited(changes)))
@@ -144,6 +170,8 @@ class _Editor(Handle):
             for column, (before, after) in enumerate(
                 zip_longest(old.get(line, ()), new.get(line, ()), fillvalue=""), 1
             ):
+                if before != after and (line, column) in self.batch.sheet.merged:
+                    raise ReadError(file, line, f"the cell in column {column} is merged with others; unmerge it first")
                 if before != after:
                     cells[line][column] = from_text(after)
         return cells
@@ -151,12 +179,9 @@ class _Editor(Handle):
     def edited(self, changes: Sequence[Change]) -> bytes:
         if not (cells := self._changed_cells(changes)):
             return self.content
-        try:
-            member = self._member()
-        except (KeyError, StopIteration):
-            raise ReadError(self.batch.file, 0, "this workbook cannot be changed safely; save it anew") from None
+        member = self.batch.sheet.member
         data, output = self._archive.read(member), io.BytesIO()
-        edits = list(_sheet_edits(self.batch.file, data, self._tree(member), cells))
+        edits = list(_sheet_edits(self.batch.file, data, parse_tree(self.batch.file, data), cells))
         with zipfile.ZipFile(output, "w") as archive:
             for info in self._archive.infolist():
                 content = (
@@ -192,6 +217,11 @@ def _sheet_edits(file: str, data: bytes, tree: Node, cells: dict[int, dict[int, 
             yield Edit(at, old.end if old else at, new)
 
 
+class _Rows(Tsv):
+    def separator(self, head: Head) -> str:
+        return "\t"
+
+
 class Workbook(Format):
     name = "xlsx"
     suffixes = (".xlsx", ".xlsm")
@@ -206,7 +236,7 @@ class Workbook(Format):
         sheet = _first_sheet(head.file, data := whole_file(head.file, blocks))
         if sheet.others:
             progress.notify(f"Of {head.file}, only the first sheet is read: {sheet.title}.")
-        for part in Tsv().read(replace(head, suffix=".xlsx", data=sheet.table[:HEAD_BYTES], path=""), [sheet.table]):
+        for part in _Rows().read(replace(head, suffix=".tsv", data=sheet.table[:HEAD_BYTES], path=""), [sheet.table]):
             table = part.parsed()
             batch = _WorkbookBatch(
                 head.file, table.fields, 1, table.lines, table.starts, table.is_virtual, table.malformed,

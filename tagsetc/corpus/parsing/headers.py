@@ -25,7 +25,7 @@ _NAMES = {
     "spaceafter fused confidence alternative unknown source candidates checked",
 }
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
-_MOST_TITLE_ROWS = 10
+_MOST_TITLE_ROWS, _FEWEST_ROWS = 10, 2
 # The number of a row or a sentence, such as 12, s1 or doc-3.1.
 _INDEX = re.compile(r"[A-Za-z]{0,5}[-_.]?\d[\d._-]*")
 _PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:[ _][^\W\d_]+)*")
@@ -104,8 +104,10 @@ def _is_likely_header(cells: Sequence[str], later: Rows) -> bool:
     if len(cells) == 1:
         is_name = cells[0].lower() in ("word", "token", "tag") or (cells[0].islower() and _kind(cells[0]) == "tag")
         return is_name and all(len(row) == 1 for row in later)
-    if not any(map(_kind, cells)) or len(set(cells)) < len(cells):
+    if len(set(cells)) < len(cells):
         return False
+    if not any(map(_kind, cells)):
+        return _stands_above_utterances(cells, later)
     if any(
         cell.isalpha() and later and all(map(str.isdecimal, _column(later, at) or "?")) for at, cell in enumerate(cells)
     ):
@@ -120,6 +122,19 @@ def _is_likely_header(cells: Sequence[str], later: Rows) -> bool:
         cells[0].lower() in ("word", "token", "tag", "upos")
         and cells[0].islower() == cells[1].islower()
         and not is_like_its_column
+    )
+
+
+def _stands_above_utterances(cells: Sequence[str], later: Rows) -> bool:
+    """Titles in any language are a word or two, above times, or above speakers who come back."""
+    if len(later) < _FEWEST_ROWS or not all(_PLAIN_WORDS.fullmatch(cell) and cell.count(" ") < 2 for cell in cells):
+        return False
+    columns = [_column(later, at) for at in range(len(cells))]
+    has_text = any(sum(cell.count(" ") > 1 for cell in own) * 3 > len(own) for own in columns)
+    return has_text and any(
+        is_index([cell.replace(":", "").replace(",", "") for cell in own])
+        or (title not in own and len(set(own)) * 2 < len(own))
+        for title, own in zip(cells, columns, strict=True)
     )
 
 

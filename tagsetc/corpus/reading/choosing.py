@@ -7,7 +7,7 @@ from itertools import chain
 from tagsetc.corpus.errors import ColumnError, NoCorpusError
 from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.format import mostly
-from tagsetc.corpus.parsing.headers import is_index, plain
+from tagsetc.corpus.parsing.headers import is_index, plain, titled
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles, ask_for_column, field_named, fields_named
@@ -23,7 +23,8 @@ from tagsetc.corpus.reading.tag_field import TagFieldFinder, possible_notations
 from tagsetc.model.tagset import Tagset
 from tagsetc.wording import listing
 
-_UTTERANCE_TITLES = ("utterance", "transcription", "transcript", "sentence", "speech", "turn", "content", "line")
+# In a table of tokens these name something else, so only a column of utterances is known by them.
+_UTTERANCE_TITLES = ("sentence", "speech", "turn", "content", "line")
 
 
 def choose_roles(
@@ -72,7 +73,7 @@ def _passage_field(file: CorpusFile, named: str) -> str:
     if word := named or fields.word:
         return word if has_utterances(sample.texts(word)) else ""
     names = [name for name in fields.names if has_utterances(sample.texts(name))]
-    usual = [name for name in names if plain(name) in _UTTERANCE_TITLES]
+    usual = [name for name in names if titled([name], "passage") or plain(name) in _UTTERANCE_TITLES]
     others = (sample.texts(name) for name in fields.names if name not in names)
     if not usual and any(_has_words(texts) for texts in others):
         return ""

@@ -18,8 +18,8 @@ from tagsetc.corpus.reading.layers import Layer
 
 SAMPLE_SIZE = 500
 _has_letters = lru_cache(maxsize=10_000)(re.compile(r"[^\W_]").search)
-# Sketch Engine's lemma with a letter for its part of speech.
 _FEATURES = re.compile(r"\w[\w\[\]]*=[^|=]+(\|[^|=]+=[^|=]+)*")
+# Sketch Engine's lemma with a letter for its part of speech.
 _LEMPOS = re.compile(r".+-[a-z]")
 _CHUNK_OR_NUMBER = re.compile(r"O|[BIELSU]-.+|\d+")
 
@@ -198,6 +198,8 @@ def _has_lempos(texts: Sequence[str]) -> bool:
     return mostly(map(_LEMPOS.fullmatch, texts))
 
 
-def has_features(texts: Iterable[str]) -> bool:
-    """Whether a column is like UD's FEATS."""
-    return mostly(_FEATURES.fullmatch(text) for text in texts if text not in UNTAGGED)
+def features_after(sample: Sample, name: str, names: Sequence[str]) -> str:
+    """The column after `name`, if that is like UD's FEATS."""
+    following = dict(pairwise(names)).get(name, "")
+    texts = (text for text in sample.texts(following) if text not in UNTAGGED)
+    return following if mostly(map(_FEATURES.fullmatch, texts)) else ""

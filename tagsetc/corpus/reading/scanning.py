@@ -1,6 +1,5 @@
 """Runs one piece of work on every batch of many files, in order, here or on an executor's workers."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -130,7 +129,7 @@ def _results(files: Files, job: Job[P, R], task: str, executor: Executor | None)
     with ExitStack() as stack:
         if executor is None and job.can_fork and is_much:
             executor = stack.enter_context(forked_workers(n_threads))
-        ahead = 2 * (os.cpu_count() or 1) + 14 if executor else n_threads + 1
+        ahead = 2 * n_cores() + 14 if executor else n_threads + 1
         threads = stack.enter_context(ThreadPoolExecutor(n_threads))
         stack.callback(lambda: [future.cancel() for future, _ in pending])
         steps = _steps(files, job, is_remote=executor is not None)

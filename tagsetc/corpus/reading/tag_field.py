@@ -5,7 +5,7 @@ Names decide, however wrong the tags are. Content decides only what names leave 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import NoReturn
 
 from tagsetc.corpus.fields import UNTAGGED, Fields, TagFields
@@ -16,8 +16,8 @@ from tagsetc.corpus.reading.roles import Roles, ask_for_column
 from tagsetc.corpus.reading.samples import (
     Fit,
     Sample,
+    features_after,
     first_tokens,
-    has_features,
     is_ever_filled,
     repeats,
     samples,
@@ -149,10 +149,9 @@ class TagFieldFinder:
         """UD's features may be in the column after the part of speech."""
         assert roles.layer is not None
         sample = first_tokens(self.file)
-        for name, following in pairwise(names) if roles.layer.notation.spans_fields else ():
-            if name == roles.tag and has_features(sample.texts(following)):
-                layer = Layer((name, following), self.tagset, roles.notation)
-                return replace(roles, layer=layer, fit=sample.fit(layer))
+        if roles.layer.notation.spans_fields and (features := features_after(sample, roles.tag, names)):
+            layer = Layer((roles.tag, features), self.tagset, roles.notation)
+            return replace(roles, layer=layer, fit=sample.fit(layer))
         return roles
 
     def _holder(self, fits: Sequence[Fit]) -> Roles | None:

@@ -34,7 +34,7 @@ def without_other_tags(
         return _without_layer(file, roles)
     if keeps_tags:
         return roles
-    if is_for_tags or not has_room:
+    if (is_for_tags and not changes_format) or not has_room:
         progress.notify(f"The new tags replace what the field {roles.tag} has, which is mostly no tags of the spec.")
         return roles
     if fit.n_legal and batch.takes_columns:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsetc.corpus.columns import Flags, Indices
+from tagsetc.corpus.columns import Flags, Indices, ranges
 from tagsetc.storage import stored
 from tagsetc.tagging.crf.borrowing import borrowed
 from tagsetc.tagging.crf.hashing import HALF, STIR, Floats, Keys, Numbers, key_of, mix
@@ -163,7 +163,7 @@ class Counts:
         cells = np.flatnonzero(found >= 0)
         starts = self.starts[found[cells]]
         sizes = np.minimum(self.starts[found[cells] + 1] - starts, most)
-        at = np.arange(sizes.sum()) + (starts - np.cumsum(sizes) + sizes).repeat(sizes)
+        at = ranges(starts, sizes)
         return *np.divmod(cells.repeat(sizes), keys.shape[1]), self.classes[at], self.counts[at]
 
     def top(self, keys: Keys, most: int) -> tuple[Indices, Floats]:

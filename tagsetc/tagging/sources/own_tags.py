@@ -1,5 +1,6 @@
 """Recognises a source whose tags are those of the model's own tagset."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from tagsetc import progress
@@ -10,13 +11,16 @@ from tagsetc.model.tagset import Tagset
 _LEAST_SHARE = 0.6
 
 
+def n_legal_by_notation(tagset: Tagset, counts: Mapping[str, int]) -> Counter[str]:
+    return Counter(
+        {one.name: sum(n for text, n in counts.items() if one.judge(text)) for one in tagset.corpus_notations}
+    )
+
+
 def own_notation(tagset: Tagset, name: str, counts: Mapping[str, int]) -> str:
     """The notation in which most of the tags of a source are legal, or ''. It says so if there is one."""
     counts = {text: count for text, count in counts.items() if text}
-    n_legal = {
-        notation.name: sum(count for text, count in counts.items() if notation.judge(text))
-        for notation in tagset.corpus_notations
-    }
+    n_legal = n_legal_by_notation(tagset, counts)
     best, total = max(n_legal, key=n_legal.__getitem__), sum(counts.values())
     if not total or n_legal[best] < _LEAST_SHARE * total:
         return ""

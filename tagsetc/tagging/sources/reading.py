@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from tagsetc import progress
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.reading.roles import Roles
-from tagsetc.corpus.reading.samples import first_tokens, has_features
+from tagsetc.corpus.reading.samples import features_after, first_tokens
 from tagsetc.corpus.sentences import Sentences, read_sentences
 from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import STANDARD_STREAM
+from tagsetc.tagging.sources.treetagger import is_treetagger_lexicon, read_treetagger_lexicon
 
 # Another column must have so many times more of the sample's words to be taken for the words.
 _CLEARLY_MORE = 1.2
@@ -38,23 +39,25 @@ def read_source(
     `own` helps only if some column has its tags."""
     tagset, options = stated, ReadOptions()
     files = [] if path == STANDARD_STREAM else list(find_files(path).sizes)
-    if files:
+    first = None
+    with suppress(ReadError):
+        first = CorpusFile(files[0], options, stated or own) if files else None
+    if first and not files[1:] and not needs_tags and is_treetagger_lexicon(first.head):
+        progress.notify(f"Read {first.name} as a lexicon of TreeTagger's.")
+        return read_treetagger_lexicon(first.name)
+    if first:
         with suppress(ReadError):
-            if not stated and _roles(files[0], own, options)[1].holds_tags:
+            if not stated and choose_roles(first, own, options, needs_tags=False).holds_tags:
                 tagset = own
         with suppress(ReadError):
-            options = _columns(files[0], tagset, words) if len(files) == 1 else options
+            options = _columns(first, tagset, words) if len(files) == 1 else options
     return read_sentences(path, tagset, options, needs_tags=needs_tags)
 
 
-def _roles(name: str, tagset: Tagset | None, options: ReadOptions) -> tuple[CorpusFile, Roles]:
-    file = CorpusFile(name, options, tagset)
-    return file, choose_roles(file, tagset, options, needs_tags=False)
-
-
-def _columns(name: str, tagset: Tagset | None, words: Collection[str]) -> ReadOptions:
+def _columns(file: CorpusFile, tagset: Tagset | None, words: Collection[str]) -> ReadOptions:
     """Many lexicons have the lemma first, and UD's features in a column after the part of speech."""
-    file, roles = _roles(name, tagset, options := ReadOptions())
+    options = ReadOptions()
+    roles = choose_roles(file, tagset, options, needs_tags=False)
     fields, sample = file.first_batch().fields, first_tokens(file)
     if fields.named_by == "format" or not roles.layer:
         return options
@@ -66,7 +69,6 @@ def _columns(name: str, tagset: Tagset | None, words: Collection[str]) -> ReadOp
             others = [column for column in (tag, *fields.names) if column not in (best, roles.word)]
             tag = others[0] if others else roles.word
             options = ReadOptions(column=tag, word_column=best, lemma_column=roles.word if others else "")
-    for following in fields.names[fields.names.index(tag) + 1 :][:1] if tag in fields.names else ():
-        if has_features(sample.texts(following)):
-            options = replace(options, column=f"{tag}+{following}")
+    if not roles.holds_tags and (features := features_after(sample, tag, fields.names)):
+        options = replace(options, column=f"{tag}+{features}")
     return options

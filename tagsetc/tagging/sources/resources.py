@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from tagsetc.compiler.driver import load
-from tagsetc.corpus.columns import Column, intern
+from tagsetc.corpus.columns import Column, intern, ranges
 from tagsetc.corpus.sentences import Sentences
 from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
@@ -54,7 +54,7 @@ def read_lexicon(name: str, path: str, spec: str, tagset: Tagset, words: Collect
     sizes, all_labels = np.array(list(map(len, labels))), intern(label for own in labels for label in own)
     own_sizes = sizes[entries.tags.codes]
     rows = np.arange(len(entries)).repeat(own_sizes)
-    places = np.arange(len(rows)) + (np.cumsum(sizes)[entries.tags.codes] - np.cumsum(own_sizes))[rows]
+    places = ranges((np.cumsum(sizes) - sizes)[entries.tags.codes], own_sizes)
     return Resource(name, replace(entries.take(rows), tags=all_labels.take(places)), has_labels=True)
 
 

@@ -6,6 +6,7 @@ The rules are Unicode's (UAX #29, through ICU), with a few of a corpus linguist'
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from typing import cast
 from unicodedata import category
 
@@ -28,6 +29,11 @@ _ONE_TOKEN = re.compile(
     r"|(?<=9):9"
     r"|\.\.+|--+"
 )
+# In a paragraph where no quotation opens, an apostrophe at the end of a word is a letter, such as a glottal stop.
+_UNQUOTED = re.compile(r"(?m)^(?!.*(?<![Xx9])['‘‚’][Xx9]).*['’].*")
+_FINAL_APOSTROPHE = re.compile(r"(?<=[Xx])['’](?![Xx9'’])")
+# As in ma⁵⁵ma¹ and m².
+_RAISED_DIGITS = re.compile(r"[⁰¹²³⁴-⁹](?<=[^\W\d_].)[⁰¹²³⁴-⁹]*[^\W\d_]?")
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>\"]*[\w/]|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]*\w")
 _HIGH = re.compile("[\U00010000-\U0010ffff]")
 _TWO_TOKENS = re.compile(r"(?<=xx)[.:](?=Xx)")
@@ -125,9 +131,13 @@ class Gaps:
     def by_rule(self) -> Indices:
         kinds = self.kinds[:-1].tobytes().decode("utf-32-le")
         joins = (at for match in _ONE_TOKEN.finditer(kinds) for at in range(_first_join(match, kinds), match.end()))
+        apostrophes = (
+            one.start() for line in _UNQUOTED.finditer(kinds) for one in _FINAL_APOSTROPHE.finditer(kinds, *line.span())
+        )
+        tones = (at for match in _RAISED_DIGITS.finditer(self.text) for at in range(*match.span()))
         is_split = self._marked(at for match in _TWO_TOKENS.finditer(kinds) for at in match.span())
         labels = np.maximum(self.by_unicode, is_split[self.ends])
-        labels[self._marked(joins)[self.ends] | self.is_in_address] = WITHIN_TOKEN
+        labels[self._marked(chain(joins, apostrophes, tones))[self.ends] | self.is_in_address] = WITHIN_TOKEN
         self._keep_known_words(labels)
         # A full stop that is part of a word, or that a small letter follows, seldom ends a sentence.
         is_in_word = (np.roll(labels, 1) == WITHIN_TOKEN) & (self.kinds[self.starts] == ord("."))

@@ -109,8 +109,8 @@ def _observed(features: Keys, by_rule: Indices) -> Observations:
 
 def _written_tokens(sample: Sentences) -> list[_Token]:
     """A fused word is cut only if its parts add up to it."""
-    is_glued, is_last = sample.extras[SPACE_AFTER].array(bool, bool).tolist(), np.roll(sample.is_first, -1).tolist()
-    words, fused, tokens, row = sample.words.tolist(), sample.extras[FUSED].tolist(), [], 0
+    is_glued, is_last = sample.extra(SPACE_AFTER).array(bool, bool).tolist(), np.roll(sample.is_first, -1).tolist()
+    words, fused, tokens, row = sample.words.tolist(), sample.extra(FUSED).tolist(), [], 0
     while row < len(words):
         size, _, form = fused[row].partition(" ")
         form, last = form or words[row], min(row + int(size or 1), len(words)) - 1
