@@ -28,6 +28,7 @@ nav:
       - mappings.md
   - Train a tagger:
       - tagging.md
+      - projects.md
       - methods.md
       - papers.md
   - Reference:

@@ -16,7 +16,7 @@ from tagsetc.paths import STANDARD_STREAM, PathLike, is_folder, packer_of
 # A file that exists is known by its device and its number, whatever links lead to it, and any other by its path.
 Identity = tuple[int, int] | str
 
-_RECORD = ".tagsetc-files"
+RECORD = ".tagsetc-files"
 
 
 def identity(path: PathLike, status: os.stat_result | None = None) -> Identity:
@@ -140,7 +140,7 @@ def write_folder(
         return name in ours or path.read_bytes() == files[name]
 
     outputs = {name: Output(root / name, inputs, force, is_earlier) for name in files}
-    record = Output(root / _RECORD, force=True)
+    record = Output(root / RECORD, force=True)
     record.write_text("".join(f"{name}\n" for name in sorted({*earlier, *files})))
     for name, output in outputs.items():
         with _drafted(output.path) as stream:
@@ -152,5 +152,5 @@ def write_folder(
 
 
 def _recorded(folder: Path) -> set[str]:
-    record = folder / _RECORD
+    record = folder / RECORD
     return set(record.read_text(encoding="utf-8").splitlines()) if record.is_file() else set()

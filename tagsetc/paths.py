@@ -41,3 +41,11 @@ def suffix_of(name: str) -> str:
 def is_folder(path: PathLike) -> bool:
     """Whether a path is a folder, or is written as one."""
     return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112
+
+
+def relative(path: PathLike, start: PathLike = ".") -> str:
+    """With `/` between the folders. A path on another drive stays whole."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.path.abspath(path).replace(os.sep, "/")  # noqa: PTH100 (links are not followed)

@@ -203,3 +203,14 @@ def test_a_part_of_speech_that_the_tag_leaves_open_is_not_told_by_its_case(learn
         for number, (_, tag, _, feats) in enumerate(declined("N{g}{n}{c}", "") * 5)
     ]
     assert learn([*tokens, VERB]).count("[M] <POS = N") == 1
+
+
+def test_a_feature_that_follows_from_the_lemma_gets_rules_by_lemma(learn, converted):
+    chance, kinds = random.Random(0), {"he": "Prs", "this": "Dem", "who": "Rel"}
+    pronouns = [
+        (word := chance.choice(list(kinds)), tag, "PRON", f"{feats}|PronType={kinds[word]}")
+        for _, tag, _, feats in declined("A{g}{n}{c}", "") * 4
+    ]
+    learn([*pronouns, *declined("N{g}{n}{c}", "NOUN") * 9, VERB])
+    tokens = [(word, token[1]) for word, token in product(kinds, declined("A{g}{n}{c}", ""))]
+    assert [tag[-3:] for tag in converted(*tokens)[0]] == [kinds[word] for word, _ in tokens]

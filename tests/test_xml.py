@@ -263,3 +263,28 @@ def test_the_set_definition_has_its_classes_and_subsets(write):
     tagsetc.build("nouns", "out", site=False)
     definition = SetDefinition(str(Path("out/exports/folia.foliaset.ttl").resolve())).json()
     assert (len(definition["classes"]), "plural" in definition["subsets"]["number"]["classes"]) == (18, True)
+
+
+@pytest.mark.parametrize(
+    ("element", "xml", "bounds"),
+    [
+        ("tok", '<s><tok form="hij">hy</tok> <tok>loopt</tok></s>', [0, 2]),
+        ("token", "<token><word>hij</word><POS>PRP</POS></token><token><word>loopt</word><POS>V</POS></token>", [0, 2]),
+        ("token", '<token form="hij"/><token empty-token-sort="V"/><token form="loopt"/>', [0, 2]),
+        ("tok", "<tok><hi>h</hi>ij</tok><tok>loo<x>pt</x></tok>", [0, 2]),
+        ("wf", '<wf sent="1">hij</wf><wf sent="2">loopt</wf>', [0, 1, 2]),
+    ],
+)
+def test_any_element_gives_its_word_wherever_that_stands(write, element, xml, bounds):
+    text = read_sentences(
+        write("a.xml", f"<a>{xml}</a>"), options=tagsetc.ReadOptions(element=element), needs_tags=False
+    )
+    assert (text.words.tolist(), text.bounds.tolist()) == (["hij", "loopt"], bounds)
+
+
+@pytest.mark.parametrize("element", ["term", "tokn"])
+def test_an_element_without_words_is_refused_with_those_that_there_are(write, model, element):
+    with pytest.raises(tagsetc.ReadError, match="the commonest are wf"):
+        tagsetc.tag(
+            model, write("a.xml", "<a><wf>a</wf><wf>b</wf><term/></a>"), "b.tsv", tagsetc.ReadOptions(element=element)
+        )

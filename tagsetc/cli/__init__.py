@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from tagsetc.cli import corpora, mappings, specs, tagging
+from tagsetc.cli import corpora, mappings, projects, specs, tagging
 from tagsetc.cli.terminal import say, showing_progress
 from tagsetc.errors import InputError, SpecError, TagsetcError
 
@@ -15,6 +15,7 @@ _SECTIONS = {
     "Design a tagset": specs.COMMANDS,
     "Work on a corpus": corpora.COMMANDS + mappings.COMMANDS,
     "Train a tagger": tagging.COMMANDS,
+    "Work in a project": projects.COMMANDS,
 }
 
 
@@ -34,7 +35,8 @@ class _Commands(click.Group):
 def tagsetc() -> None:
     """Compile a tagset, check corpora against it, and train a tagger for it.
 
-    SPEC is a path that ends in .tagset, the name of a bundled spec ('tagsetc specs' lists them), or a model.
+    SPEC is a path that ends in .tagset, the name of a bundled spec ('tagsetc specs' lists them), or a model. In a
+    folder with a tagsetc.toml, the spec, the model and the corpora may be left out.
 
     Exit status: 0 if all is well, 1 if the spec or corpus has errors, 2 if the command could not run.
     """

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagsetc.cli import options as shared
+from tagsetc.cli import within
 from tagsetc.cli.sources import takes_sources
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.output import Output
@@ -15,12 +16,14 @@ from tagsetc.wording import counted, listing
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
+    from tagsetc.project.checking import Validation
+    from tagsetc.project.settings import Settings
     from tagsetc.validation.findings import Report
 
 
 @click.command()
-@click.argument("spec")
-@shared.paths
+@within.optional_spec
+@within.optional_paths
 @click.option(
     "--report",
     "style",
@@ -58,7 +61,7 @@ if TYPE_CHECKING:
 @shared.reading
 @shared.parallel
 def validate(
-    spec: str,
+    spec: str | None,
     paths: tuple[str, ...],
     style: str | None,
     output: str | None,
@@ -72,12 +75,21 @@ def validate(
     from tagsetc.validation.reports import render_report, repairs_sentence
     from tagsetc.validation.run import validate
 
+    whole = None
+    if settings := within.settings_for(spec, paths):
+        whole = None if spec else _validation(settings)
+        spec, paths = settings.spec, (spec, *paths) if spec else tuple(settings.paths)
+        options = within.with_project_options(settings, options)
+        if checks["suspects"]:
+            checks["sources"] = settings.sources.joined(checks["sources"])
+    assert spec is not None
     style, target = style or style_for(output), None
     if output and output != "-":
         target = report_output(
             output, shared.inputs(*paths, checks["against"], *checks["sources"].paths, specs=[spec]), force=force
         )
-    report = validate(spec, paths, options, all_suspects=everything and checks["suspects"], **checks)
+    checks["all_suspects"] = everything and checks["suspects"]
+    report = whole.run(options, **checks) if whole else validate(spec, paths, options, **checks)
     text = render_report(report, style, coverage=coverage, everything=everything)
     if target or style == "text":
         _show_diffs(report)
@@ -95,6 +107,14 @@ def validate(
     if target or style == "github":
         say(f"{report.summary()} {repairs_sentence(report)}" if checks["fix"] else report.summary())
     return _status(report)
+
+
+def _validation(settings: "Settings") -> "Validation":
+    from tagsetc.project.checking import Validation
+    from tagsetc.project.project import Project
+
+    with Project(settings) as project:
+        return Validation.of(project)
 
 
 def _show_diffs(report: "Report") -> None:
@@ -147,7 +167,7 @@ def convert(**settings: Any) -> None:
 @click.argument("folder", metavar="DIR")
 @shared.force
 def example(folder: str, force: bool) -> None:
-    """Copy a small Dutch example to a folder, to try things on."""
+    """Copy a small Dutch project to a folder, to try things on."""
     from tagsetc.compiler.layers import bundled_folder
 
     originals = sorted((bundled_folder() / "example").iterdir())

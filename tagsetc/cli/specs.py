@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagsetc.cli import options as shared
+from tagsetc.cli import within
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.errors import TagsetcError
 from tagsetc.output import Output, draft_output
@@ -38,12 +39,13 @@ def report_diagnostics(diagnostics: Sequence["Diagnostic"], name: str, outcome: 
 
 
 @click.command()
-@click.argument("spec")
+@within.optional_spec
 @strict
-def check(spec: str, strict: bool) -> int:
+def check(spec: str | None, strict: bool) -> int:
     """Report every mistake in a spec."""
     from tagsetc.compiler.lint import check
 
+    spec = within.spec_of(spec)
     if spec.endswith(".mapping"):
         from tagsetc.cli.mappings import check_mapping
 
@@ -55,7 +57,7 @@ def check(spec: str, strict: bool) -> int:
 
 
 @click.command()
-@click.argument("spec")
+@within.optional_spec
 @click.option(
     "--where",
     metavar="COND",
@@ -65,10 +67,11 @@ def check(spec: str, strict: bool) -> int:
 @click.option("--count", is_flag=True, help="Print only the number of tags.")
 @click.option("--notation", metavar="NAME", help="Write the tags in this notation.")
 @click.option("--features", is_flag=True, help="Add a tab and the features, as A=v|B=w.")
-def tags(spec: str, where: str | None, count: bool, notation: str | None, features: bool) -> None:
+def tags(spec: str | None, where: str | None, count: bool, notation: str | None, features: bool) -> None:
     """List the tags of a spec, one on each line."""
     from tagsetc.inquiry.listing import count_tags, list_tags
 
+    spec = within.spec_of(spec)
     if count:
         return show(str(count_tags(spec, where)))
     lines = list_tags(spec, where, notation, features=features)
@@ -78,8 +81,8 @@ def tags(spec: str, where: str | None, count: bool, notation: str | None, featur
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("spec")
-@click.argument("subject", metavar="TAG", type=shared.typed_text, nargs=-1, required=True)
+@click.argument("spec", metavar="[SPEC]", type=shared.typed_text)
+@click.argument("subject", metavar="TAG", type=shared.typed_text, nargs=-1)
 def explain(spec: str, subject: tuple[str, ...]) -> int:
     """Say what a tag means, or what is wrong with it.
 
@@ -87,26 +90,28 @@ def explain(spec: str, subject: tuple[str, ...]) -> int:
     """
     from tagsetc.inquiry.explain import explain
 
-    explanation = explain(spec, " ".join(subject))
+    explanation = explain(spec, " ".join(subject)) if subject else explain(within.spec_of(None), spec)
     show(explanation.text)
     return int(explanation.diagnosis is not None)
 
 
 @click.command()
-@click.argument("spec")
-@click.option("--output", "-o", metavar="DIR", required=True, help="The folder to write in.")
+@within.optional_spec
+@click.option("--output", "-o", metavar="DIR", help="The folder to write in. In a project: generated.")
 @shared.corpora
 @shared.own_mappings
 @_pages
 @click.option("--no-site", is_flag=True, help="Write only the text files.")
 @shared.force
 @shared.reading
-def build(spec: str, output: str, no_site: bool, force: bool, **inputs: Any) -> None:
+def build(spec: str | None, output: str | None, no_site: bool, force: bool, **inputs: Any) -> None:
     """Write the inventory, validators, mapping tables and site."""
     from tagsetc import limits
     from tagsetc.building import Inputs, build
     from tagsetc.compiler.driver import load
 
+    output = within.output_or(output, spec, "generated")
+    spec, inputs = within.site_inputs(spec, inputs)
     tagset = load(spec)
     names = build(tagset, output, Inputs(**inputs), site=not no_site, force=force)
     if "tags.tsv" not in names:
@@ -118,8 +123,8 @@ def build(spec: str, output: str, no_site: bool, force: bool, **inputs: Any) -> 
 
 
 @click.command()
-@click.argument("spec")
-@click.option("--output", "-o", metavar="DIR", help="The folder to write in.")
+@within.optional_spec
+@click.option("--output", "-o", metavar="DIR", help="The folder to write in. In a project: site.")
 @shared.corpora
 @shared.own_mappings
 @_pages
@@ -134,12 +139,14 @@ def build(spec: str, output: str, no_site: bool, force: bool, **inputs: Any) -> 
 )
 @shared.force
 @shared.reading
-def site(spec: str, output: str | None, serve: bool, port: int, force: bool, **inputs: Any) -> None:
+def site(spec: str | None, output: str | None, serve: bool, port: int, force: bool, **inputs: Any) -> None:
     """Write the manual of a tagset as a web site."""
     from tagsetc.building import Inputs, build_site
     from tagsetc.compiler.layers import find_source
     from tagsetc.preview import Preview
 
+    output = output if spec else within.output_or(output, spec, "site")
+    spec, inputs = within.site_inputs(spec, inputs)
     if not serve and output is None:
         raise click.UsageError("Name a folder with -o, or preview the site with --serve.")
     if not serve:

@@ -1,11 +1,15 @@
 """The commands that train, apply and measure taggers."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from tagsetc.cli import options as shared
+from tagsetc.cli import within
 from tagsetc.cli.sources import CONNECTIONS, takes_sources
 from tagsetc.cli.terminal import say, show, show_exactly
 from tagsetc.reports import report_output, style_for
@@ -14,9 +18,12 @@ from tagsetc.wording import counted
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
+    from tagsetc.project.project import Project
+    from tagsetc.project.settings import Settings
+    from tagsetc.tagging.model import Model
     from tagsetc.tagging.sources.requests import Sources
 
-_samples = click.argument("samples", metavar="SAMPLE...", nargs=-1, required=True)
+_samples = click.argument("samples", metavar="[SAMPLE]...", nargs=-1)
 _skip_illegal = click.option(
     "--skip-illegal", is_flag=True, help="Leave out the tokens that have no legal tag, instead of stopping."
 )
@@ -43,9 +50,9 @@ _SETTINGS = [
 
 
 @click.command()
-@click.argument("spec")
+@within.optional_spec
 @_samples
-@click.option("--output", "-o", metavar="MODEL", required=True, help="The model file to write.")
+@click.option("--output", "-o", metavar="MODEL", help="The model file to write. In a project: its own.")
 @click.option(
     "--method",
     type=click.Choice(list(METHODS)),
@@ -65,9 +72,9 @@ _SETTINGS = [
 @shared.force
 @shared.reading
 def train(
-    spec: str,
+    spec: str | None,
     samples: tuple[str, ...],
-    output: str,
+    output: str | None,
     method: str,
     sources: "Sources",
     distil: tuple[str, ...],
@@ -80,12 +87,25 @@ def train(
     from tagsetc.storage import model_output, save
     from tagsetc.tagging.training import train
 
+    if project := within.settings_for(spec, samples):
+        spec, samples, output = project.spec, (spec, *samples) if spec else (), output or project.model
+        sources, options = project.sources.joined(sources), within.with_project_options(project, options)
+    assert spec is not None
+    output = within.output_or(output, spec, "")
     target = model_output(output, shared.inputs(*samples, *distil, *sources.paths, specs=[spec]), force=force)
     if output == "-" or output.lower().endswith(
         (".tagset", ".mapping", ".conllu", ".tsv", ".csv", ".gz", ".bz2", ".xz")
     ):
         raise click.UsageError(f"{output} is not a name for a model; end it in .model")
-    model = train(spec, samples, sources, Method(method, **settings), options, skip_illegal=skip_illegal, distil=distil)
+    chosen = Method(method, **settings)
+    if project and not samples:
+        from tagsetc.project.learning import train_project
+        from tagsetc.project.project import Project
+
+        with Project(replace(project, sources=sources)) as opened:
+            model = train_project(opened, chosen, skip_illegal=skip_illegal, distil=distil)
+    else:
+        model = train(spec, samples, sources, chosen, options, skip_illegal=skip_illegal, distil=distil)
     save(model, target)
     skipped = f", leaving out {model.n_skipped:,} without a legal tag" * bool(model.n_skipped)
     say(
@@ -95,8 +115,8 @@ def train(
 
 
 @click.command()
-@click.argument("model")
-@shared.paths
+@click.argument("model", required=False)
+@within.optional_paths
 @shared.corpus_output
 @shared.to_format
 @click.option("--alternatives", type=click.IntRange(0, 9), default=0, metavar="N", help="Add the N next best tags.")
@@ -108,16 +128,27 @@ def train(
     default=None,
     help="Cut plain text into words and sentences, or only at spaces and line ends. Default: as the text needs.",
 )
+@click.option("--write", is_flag=True, help="In a project, without a PATH: tag its unchecked sentences in place.")
 @shared.to_column
 @shared.features
 @shared.all_of(CONNECTIONS)
 @shared.force
 @shared.reading
 @shared.parallel
-def tag(alternatives: int, confidence: bool, unknown: bool, **settings: Any) -> None:
+def tag(alternatives: int, confidence: bool, unknown: bool, write: bool, **settings: Any) -> None:
     """Tag and lemmatise a corpus, or plain text."""
     from tagsetc.tagging.applying import Remarks, tag
 
+    if project := within.settings_for(settings["model"], settings["paths"], "MODEL"):
+        from tagsetc.project.learning import tag_project
+
+        with _with_model(project, settings) as (opened, model):
+            if not settings["paths"]:
+                n_tokens, n_changed = tag_project(opened, model, write=write)
+                counts = f"{n_changed:,} of the {counted(n_tokens, 'token')} that nobody has checked"
+                return say(f"Retagged {counts}." if write else f"The tagger would change {counts}; --write does that.")
+    if write:
+        raise click.UsageError("--write is for a project's own corpora; name the file to write with -o.")
     done = tag(remarks=Remarks(alternatives, confidence, unknown), **settings)
     start = "Tokenised and tagged" if done.was_tokenised else "Tagged"
     say(
@@ -125,6 +156,19 @@ def tag(alternatives: int, confidence: bool, unknown: bool, **settings: Any) -> 
         + f" and {done.n_kept:,} kept their tags" * bool(done.n_kept)
         + "."
     )
+    return None
+
+
+@contextmanager
+def _with_model(project: "Settings", settings: dict[str, Any]) -> "Iterator[tuple[Project, Model]]":
+    """The first argument is then no model, but a path like the others."""
+    from tagsetc.project.learning import project_model
+    from tagsetc.project.project import Project
+
+    settings["paths"] = tuple(filter(None, [settings["model"], *settings["paths"]]))
+    settings["model"], settings["options"] = project.model, within.with_project_options(project, settings["options"])
+    with Project(project) as opened:
+        yield opened, project_model(opened, settings["commands"])
 
 
 @click.command()
@@ -148,7 +192,7 @@ def _print(result: Any, style: str) -> None:
 
 
 @click.command()
-@click.argument("spec")
+@within.optional_spec
 @_samples
 @click.option("--test", metavar="PATH", help="Test on this, instead of by cross-validation.")
 @click.option(
@@ -190,6 +234,11 @@ def experiment(
     """
     from tagsetc.evaluation.experiment import experiment
 
+    if project := within.settings_for(first := settings["spec"], settings["samples"]):
+        checked = [corpus.path for corpus in project.corpora if corpus.is_checked]
+        settings |= {"spec": project.spec, "samples": (first, *settings["samples"]) if first else checked}
+        settings["sources"] = project.sources.joined(settings["sources"])
+        settings["options"] = within.with_project_options(project, settings["options"])
     inputs = shared.inputs(*settings["samples"], *settings["sources"].paths, settings["test"], specs=[settings["spec"]])
     target = report_output(output or "-", inputs, force=force)
     results = experiment(method=Method(PAPER, k, weighting, seed), **settings)
@@ -199,14 +248,13 @@ def experiment(
 
 
 @click.command()
-@click.argument("model")
-@shared.paths
+@click.argument("model", required=False)
+@within.optional_paths
 @click.option(
     "--output",
     "-o",
     metavar="OUT",
-    default="-",
-    help="The file to write; end its name in .csv for a spreadsheet.",
+    help="The file to write; end its name in .xlsx or .csv for a spreadsheet. In a project: the next roundN.xlsx.",
 )
 @click.option(
     "--tokens",
@@ -225,15 +273,25 @@ def select(**settings: Any) -> None:
     """Pick and tag the sentences that are most worth correcting next."""
     from tagsetc.tagging.selection import select
 
-    done = select(**settings)
+    done = None
+    if project := within.settings_for(settings["model"], settings["paths"], "MODEL"):
+        from tagsetc.project.learning import next_sheet, select_in_project
+
+        with _with_model(project, settings) as (opened, model):
+            settings["output"] = settings["output"] or next_sheet(opened)
+            if not settings["paths"]:
+                options = {name: settings[name] for name in ("n_tokens", "to", "force")}
+                done = select_in_project(opened, settings["output"], model, **options)
+    settings["output"] = settings["output"] or "-"
+    done = done or select(**settings)
     say(
         f"Selected {counted(done.n_sentences, 'sentence')}, with {done.n_tokens:,} of the "
-        f"{counted(done.n_in_pool, 'token')}."
+        f"{counted(done.n_in_pool, 'token')}." + (f" Wrote {settings['output']}." if project else "")
     )
 
 
 @click.command()
-@click.argument("spec")
+@click.argument("spec", metavar="[SPEC]")
 @shared.paths
 @click.option(
     "--output",
@@ -250,6 +308,8 @@ def agree(style: str, **settings: Any) -> None:
     """Measure the agreement between annotators, and merge their files."""
     from tagsetc.evaluation.agreement import agree
 
+    if project := within.settings_for(settings["spec"], settings["paths"]):
+        settings |= {"spec": project.spec, "paths": (settings["spec"], *settings["paths"])}
     _print(agree(**settings), style)
 
 

@@ -41,3 +41,7 @@ class UntaggedError(ReadError):
 
 class OnlyWordsError(UntaggedError, NoCorpusError):
     """The file is prose, or a list of words."""
+
+
+class UntokenisedError(NoCorpusError):
+    """The file has running text, whose words have no place for a tag."""

@@ -16,7 +16,7 @@ from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles, field_named
 from tagsetc.corpus.reading.scanning import Job, roles_only, scan, values_of
 from tagsetc.corpus.tokens import SENTENCE_ID, surface_of
-from tagsetc.errors import InputError, ReadError
+from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import Paths
 
@@ -64,7 +64,7 @@ class Sentences:
         return self.extras.get(name) or constant("", len(self))
 
     def place(self, row: int, reach: int = 4) -> Place:
-        start, end = self.bounds[self.sentence_numbers[row] :][:2]
+        start, end = self.bounds[self.bounds.searchsorted(row, "right") - 1 :][:2]
         before = self.words.take(slice(max(start, row - reach), row)).tolist()
         after = self.words.take(slice(row + 1, min(end, row + reach + 1))).tolist()
         id_ = self.extras[SENTENCE_ID][row] if SENTENCE_ID in self.extras else ""
@@ -76,6 +76,17 @@ class Sentences:
         words, tags, lemmas, files = (column.take(rows) for column in (self.words, self.tags, self.lemmas, self.files))
         extras = {name: column.take(rows) for name, column in self.extras.items()}
         return Sentences(words, tags, lemmas, bounds, files, self.lines[rows], extras, self.roles)
+
+    def compacted(self) -> "Sentences":
+        """Its columns have only the values that occur."""
+        extras = {name: column.compacted() for name, column in self.extras.items()}
+        return replace(
+            self,
+            words=self.words.compacted(),
+            tags=self.tags.compacted(),
+            lemmas=self.lemmas.compacted(),
+            extras=extras,
+        )
 
     def rows_of(self, sentences: Indices) -> Indices:
         return ranges(self.bounds[sentences], np.diff(self.bounds)[sentences])
@@ -106,7 +117,7 @@ def from_batch(
     words = batch.column(roles.word)
     if not all(map(partial(unicodedata.is_normalized, "NFC"), words.values)):
         words = words.map(composed)
-    written = surface_of(batch) if surface else {}
+    written = surface_of(batch, surface)
     further = {name: written.get(name) or constant("", len(batch)) for name in surface}
     whole = Sentences(
         words,
@@ -155,18 +166,6 @@ def read_sentences(
             respell = partial(respelt, tagset, part.roles.notation, parts[0].roles.notation or None)
             parts[index] = replace(part, tags=part.tags.map(respell))
     return concatenated(parts)
-
-
-def require_aligned(one: Sentences, other: Sentences) -> None:
-    """Raises `InputError` at the first place where two texts do not have the same words."""
-    size = min(len(one), len(other))
-    both = joined([one.words.take(slice(size)), other.words.take(slice(size))]).codes
-    for row in np.flatnonzero(both[:size] != both[size:])[:1].tolist():
-        here, there = one.place(row), other.place(row)
-        raise InputError(f"the words do not line up: {here} has '{here.word}' where {there} has '{there.word}'")
-    if len(one) != len(other):
-        extra = (one if len(one) > size else other).place(size)
-        raise InputError(f"the words do not line up: the other file has ended where {extra} has '{extra.word}'")
 
 
 def respelt(tagset: Tagset, old: str | None, new: str | None, text: str) -> str:

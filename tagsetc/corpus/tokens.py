@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -47,17 +48,17 @@ class Tokens:
         return columns | {name: column for name, column in self.others.items() if name not in without}
 
 
-def surface_of(batch: Batch) -> dict[str, Column[str]]:
-    """Those of the `SURFACE` columns that the batch has something for."""
+def surface_of(batch: Batch, names: Sequence[str] = SURFACE) -> dict[str, Column[str]]:
+    """Those of the `SURFACE` columns with these `names` that the batch has something for."""
     columns = {}
     lengths = np.diff(batch.starts, append=len(batch))
-    for name, texts in ((SENTENCE_ID, batch.sentence_ids(batch.starts)), (COMMENTS, batch.comments())):
-        if texts and any(texts):
+    for name, read in ((SENTENCE_ID, partial(batch.sentence_ids, batch.starts)), (COMMENTS, batch.comments)):
+        if name in names and (texts := read()) and any(texts):
             own = intern(texts)
             columns[name] = Column(own.values, own.codes.repeat(lengths))
-    if (is_glued := batch.is_glued()) is not None and is_glued.any():
+    if SPACE_AFTER in names and (is_glued := batch.is_glued()) is not None and is_glued.any():
         columns[SPACE_AFTER] = Column(["", "No"], is_glued.astype(np.int64))
-    if fused := batch.fused():
+    if FUSED in names and (fused := batch.fused()):
         rows = np.array([word.row for word in fused])
         columns[FUSED] = overlaid(constant("", len(batch)), rows, intern(f"{word.size} {word.form}" for word in fused))
     return columns

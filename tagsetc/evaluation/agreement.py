@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagsetc.compiler.driver import Spec, load
+from tagsetc.corpus.alignment import Mismatch, aligned, mismatch_lines
 from tagsetc.corpus.batch import Batch
-from tagsetc.corpus.columns import Column, Indices, joined
+from tagsetc.corpus.columns import Column, Indices, constant, joined, overlaid
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.scanning import Job
-from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
+from tagsetc.corpus.sentences import Sentences, read_sentences, respelt
 from tagsetc.corpus.writing.outputs import Destination, transform
 from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
 from tagsetc.errors import InputError, TagsetcError
@@ -63,7 +64,7 @@ class Agreement:
     """`overall` is Cohen's kappa for two annotators, and Fleiss's for more. An attribute is measured on the tokens
     to which anyone gave it. `ties` has the tokens without a majority. `n_partly_tagged` counts those that only some
     annotators tagged, which no kappa includes. `lemmas` is for the tokens that everyone gave one, and `lemma_ties`
-    has those without a majority."""
+    has those without a majority. The `mismatches` are where the words are cut differently."""
 
     files: Sequence[str]
     overall: Kappa
@@ -73,6 +74,7 @@ class Agreement:
     n_partly_tagged: int
     lemmas: Kappa | None = None
     lemma_ties: Sequence[Tie] = ()
+    mismatches: Sequence[Mismatch] = ()
 
     @property
     def measure(self) -> str:
@@ -96,6 +98,7 @@ class Agreement:
         ]
         if self.n_partly_tagged:
             lines.append(f"Left out: {counted(self.n_partly_tagged, 'token')} that not every annotator tagged.")
+        lines += mismatch_lines(self.mismatches)
         if len(self.files) > 2:
             lines += [
                 "",
@@ -119,6 +122,7 @@ class Agreement:
                 {"file": at.file, "line": at.line, "word": at.word, "lemmas": lemmas} for at, lemmas in self.lemma_ties
             ],
             "n_partly_tagged": self.n_partly_tagged,
+            "mismatches": [one.as_json() for one in self.mismatches],
         }
 
 
@@ -136,7 +140,7 @@ def agree(
     force: bool = False,
 ) -> Agreement:
     """Compare one file from each annotator. `merged` gets the first file with the majority's tags and lemmas; a tie
-    gets none. Replacing a file takes `force`."""
+    gets none, nor does a word that the files cut differently. Replacing a file takes `force`."""
     tagset, files = load(spec), list(map(str, several(paths)))
     if len(files) < 2:
         raise TagsetcError("agreement takes a file from each of at least two annotators")
@@ -145,8 +149,8 @@ def agree(
     if destination:
         destination.require_writable(first, inputs, force=force)
     texts = [_checked(tagset, read_sentences([file], tagset, options)) for file in files]
-    for text in texts[1:]:
-        require_aligned(texts[0], text)
+    whole, (rows, mismatches) = texts[0], aligned(texts)
+    texts = [text.take(own) for text, own in zip(texts, rows, strict=True)]
     notation = texts[0].roles.notation
     tags = joined([text.tags.map(partial(respelt, tagset, text.roles.notation, notation)) for text in texts])
     codes, is_tagged = tags.codes.reshape(len(files), -1), tags.array(bool, bool).reshape(len(files), -1)
@@ -159,17 +163,25 @@ def agree(
     lemmas = joined([text.lemmas for text in texts])
     has_lemmas = lemmas.array(bool, bool).reshape(codes.shape).all(0)
     lemma_kappa = kappa(lemmas.codes.reshape(codes.shape)[:, has_lemmas]) if has_lemmas.any() else None
-    (majority, ties), (majority_lemmas, lemma_ties) = _majority(tags, texts[0]), _majority(lemmas, texts[0])
+    majority, ties = _majority(tags, texts[0])
+    # A lemma goes with its tag, so only those who gave the majority's tag have a vote on it.
+    outvoted = np.flatnonzero((codes != majority.codes) & majority.array(bool, bool))
+    majority_lemmas, lemma_ties = _majority(overlaid(lemmas, outvoted, constant("", len(outvoted))), texts[0])
     if destination:
-        written_lemmas = majority_lemmas if any(lemmas.counts()) else None
-        job = _merging(tagset, majority, written_lemmas, destination, options or ReadOptions())
+        blank = constant("", len(whole))
+        written_lemmas = overlaid(blank, rows[0], majority_lemmas) if any(lemmas.counts()) else None
+        job = _merging(
+            tagset, overlaid(blank, rows[0], majority), written_lemmas, destination, options or ReadOptions()
+        )
         list(transform(first, destination, job, "Merging", None, inputs=inputs, force=force))
     pairs = {
         (files[one], files[other]): cohen_kappa(codes[[one, other]][:, is_full])
         for one, other in combinations(range(len(files)), 2)
     }
     n_partly_tagged = int((is_tagged.any(0) & ~is_full).sum())
-    return Agreement(files, kappa(codes[:, is_full]), attributes, pairs, ties, n_partly_tagged, lemma_kappa, lemma_ties)
+    return Agreement(
+        files, kappa(codes[:, is_full]), attributes, pairs, ties, n_partly_tagged, lemma_kappa, lemma_ties, mismatches
+    )
 
 
 def _majority(given: Column[str], first: Sentences) -> tuple[Column[str], list[Tie]]:

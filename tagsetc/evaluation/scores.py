@@ -10,12 +10,13 @@ import numpy as np
 from tagsetc import progress
 from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.compiler.driver import Spec, load
+from tagsetc.corpus.alignment import Mismatch, aligned, mismatch_lines
 from tagsetc.corpus.columns import Column, Flags, paired
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned, respelt
+from tagsetc.corpus.sentences import Sentences, read_sentences, respelt
 from tagsetc.errors import InputError
 from tagsetc.model.composites import Annotation
 from tagsetc.model.tagset import Tagset
@@ -59,7 +60,7 @@ class Confusion(NamedTuple):
 class Evaluation:
     """`tags` has the score of `all` words, and with a model those of `known` and `unknown` ones. An attribute is
     scored on the tokens whose gold tag has it. Where tags have parts, `parts` has their `recall` and `precision`.
-    `illegal` counts the gold tags that the spec does not have."""
+    `illegal` counts the gold tags that the spec does not have. No score includes the tokens of the `mismatches`."""
 
     tags: dict[str, Score]
     attributes: dict[str, Score] = field(default_factory=dict)
@@ -67,6 +68,7 @@ class Evaluation:
     confusions: list[Confusion] = field(default_factory=list)
     parts: dict[str, Score] = field(default_factory=dict)
     illegal: dict[str, int] = field(default_factory=dict)
+    mismatches: list[Mismatch] = field(default_factory=list)
 
     @property
     def accuracy(self) -> float:
@@ -97,10 +99,11 @@ class Evaluation:
             "lemmas": scores(self.lemmas),
             "confusions": confusions,
             "illegal": self.illegal,
+            "mismatches": [one.as_json() for one in self.mismatches],
         }
 
     def text(self) -> str:
-        lines = []
+        lines = [*mismatch_lines(self.mismatches), ""] if self.mismatches else []
         if self.illegal:
             lines += [
                 f"The gold tag of {counted(sum(self.illegal.values()), 'token')} is not a tag of the spec, so no model "
@@ -160,7 +163,7 @@ def evaluate(
     gold: PathLike, predicted: PathLike, options: ReadOptions | None = None, *,
     model: "PathLike | Model | None" = None, spec: Spec | None = None, n_confusions: int = 8,
 ) -> Evaluation:  # fmt: skip
-    """Compare two files or folders with the same words. Raises `InputError` where the words do not line up.
+    """Compare two files or folders with the same text. Raises `InputError` where more differs than its cuts.
 
     Attributes and verbs take a spec: `spec`, the model's, or else the bundled one that fits.
     """
@@ -172,7 +175,8 @@ def evaluate(
         trained = model if isinstance(model, Model) else restore(model, Model)
     tagset = load(spec) if spec is not None else trained.tagset if trained else _fitting_spec(gold, options)
     truth, guess = (read_sentences([path], tagset, options) for path in (gold, predicted))
-    require_aligned(truth, guess)
+    (ours, theirs), mismatches = aligned([truth, guess])
+    truth, guess = truth.take(ours), guess.take(theirs)
     rows = np.flatnonzero(truth.is_tagged)
     if not len(rows):
         raise InputError(f"{gold} has no tags")
@@ -220,6 +224,7 @@ def evaluate(
         confusions,
         parts,
         illegal,
+        mismatches,
     )
 
 

@@ -1,13 +1,12 @@
 """What the mappings that tagsetc drafts have in common."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from tagsetc.mapping.routes import spec_key
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
+from tagsetc.paths import PathLike, relative
 from tagsetc.syntax.builder import quote, written
 
 
@@ -16,7 +15,7 @@ def header(source: Tagset, target: Tagset, path: PathLike) -> str:
 
     def reference(tagset: Tagset) -> str:
         key = spec_key(tagset)
-        return key if key == tagset.name else Path(os.path.relpath(key, Path(path).resolve().parent)).as_posix()
+        return key if key == tagset.name else relative(key, Path(path).resolve().parent)
 
     return f"[mapping] {written(reference(source))} ⇒ {written(reference(target))}"
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from tagsetc.corpus.columns import Flags, constant, intern, paired
+from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.layers import Layer
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles
@@ -18,6 +19,8 @@ from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.rules import ClosedClass
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import STANDARD_STREAM, PathLike, several
+from tagsetc.sheets.rows import is_sheet
+from tagsetc.tagging.sheets import read_sheet_sample
 from tagsetc.tagging.sources.own_tags import n_legal_by_notation
 from tagsetc.validation.checks import is_outside_class
 from tagsetc.validation.findings import Report
@@ -48,7 +51,11 @@ def read_sample(
     """The sample with its tags in the main notation, and the whole of it as it was written, with what was left out."""
     samples = several(samples)
     paths = [one for one in samples if isinstance(one, str | os.PathLike)]
-    parts = [_from_files(tagset, paths, options, columns, skip_illegal=skip_illegal)] if paths else []
+    encoding, files = options.encoding if options else "", find_files(paths).sizes
+    sheets = [name for name in files if is_sheet(name, encoding)]
+    others = [name for name in files if name not in sheets] if sheets else paths
+    parts = [_from_files(tagset, others, options, columns, skip_illegal=skip_illegal)] if others else []
+    parts += [read_sheet_sample(tagset, name, encoding, columns, skip_illegal=skip_illegal) for name in sheets]
     if len(paths) < len(samples):
         if columns:
             raise TagsetcError("sentences in memory have no further columns, so a column cannot be a source")

@@ -1,7 +1,7 @@
 """The default method: one CRF over what words look like and everything that the sources say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from tagsetc.tagging.text import Text
 
 _N_FOLDS = 5
 _DROPOUT = 0.35
+# Vectors from untagged text are far narrower than this.
+_ENCODER_WIDTH, _ENCODER_DROPOUT, _ENCODER_PACE = 500, 0.45, 1.25
 _EPOCHS_AT_20K = 10
 _FEATURES = "standard-1"
 _NAME = "sample"
@@ -28,9 +30,17 @@ _NAME = "sample"
 _HALF_DROPPED = 2
 
 
+def _has_encoder(seen: Observations) -> bool:
+    return seen.vectors is not None and seen.vectors.values.shape[1] >= _ENCODER_WIDTH
+
+
 def trained_crf(seen: Observations, labels: Indices, structure: Structure, n_epochs: int, seed: int = 0) -> Crf:
     word_dropout = _HALF_DROPPED / (_HALF_DROPPED + seen.text.frequencies[seen.text.codes])
-    return train_crf(seen, labels, structure, Schedule(n_epochs, _DROPOUT, seed, word_dropout.astype(np.float32)))
+    schedule = Schedule(n_epochs, _DROPOUT, seed, word_dropout.astype(np.float32))
+    if _has_encoder(seen):
+        # So many more inputs take longer to learn, and more dropout. That time is small beside the encoder's own.
+        schedule = replace(schedule, n_epochs=n_epochs * 3 // 2, dropout=_ENCODER_DROPOUT, pace=_ENCODER_PACE)
+    return train_crf(seen, labels, structure, schedule)
 
 
 @upgrade("crf", 1)
@@ -74,8 +84,8 @@ class Stacker:
         structure = structure_of(analyses, frequencies, labels.n_usual, labels.n_scored)
         seen = _observed(text, feature_set(_FEATURES), testimony, _out_of_fold(text, tags), labels)
         crf = trained_crf(seen, tags.codes, structure, n_epochs, seed)
-        # A tagger of the same tagset may know a use of a word that the sample lacks.
-        is_advised = any(one.role == "tag" and one.has_labels for one in testimony.columns)
+        # An encoder, or a tagger of the same tagset, may know a use of a word that the sample lacks.
+        is_advised = _has_encoder(seen) or any(one.role == "tag" and one.has_labels for one in testimony.columns)
         certain = NO_CERTAIN_WORDS if is_advised else CertainWords.of(text, tags.codes)
         return Stacker(_lexicon(text, tags), crf, feature_set(_FEATURES), certain)
 

@@ -45,17 +45,32 @@ def train(
     With `distil`, the model labels that untagged text, and the result is a second model, trained on the sample and
     that text, which needs no encoder, command or column.
     """
-    tagset, sources, distil = load(spec), sources or Sources(), several(distil)
-    method = Method(method) if isinstance(method, str) else method
-    method.require_fitting(sources.kinds)
+    tagset, sources = load(spec), sources or Sources()
     sample, whole = read_sample(tagset, samples, options, sources.column_names, skip_illegal=skip_illegal)
+    return train_on(tagset, sample, whole, sources, method, distil)
+
+
+def train_on(
+    tagset: Tagset,
+    sample: Sentences,
+    whole: Sentences,
+    sources: Sources,
+    method: Method | str = "crf",
+    distil: Paths = (),
+) -> Model:
+    """`sample` has the tokens of the `whole` that have a legal tag, in the main notation."""
+    if not len(sample):
+        raise InputError("the sample has no token with a legal tag")
+    method, distil = Method(method) if isinstance(method, str) else method, several(distil)
+    method.require_fitting(sources.kinds)
+    sample = replace(sample, tags=sample.tags.compacted())
     text = Text.of(sample)
     assembly = assemble(tagset, sources, method.recipe, text)
     testimony, listed = assembly.testimony, list(assembly.listed_labels())
     labels, decider = fit(tagset, text, sample.tags, testimony, method, listed)
     model = Model(
         spec=stored_spec(tagset),
-        notation=sample.roles.notation,
+        notation=sample.roles.notation or tagset.notation().name,
         method=method.name,
         n_tokens=len(sample),
         n_skipped=len(whole) - len(sample),

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-import numpy as np
-
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
+from tagsetc.corpus.differences import changed_lines
 from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.reading.folders import Reading
 from tagsetc.corpus.reading.layers import Layer
@@ -84,14 +83,7 @@ def repaired(batch: Batch, layer: Layer, rows: Indices, tags: Column[str], *, ke
 
 def _hunks(old: bytes, new: bytes, first_line: int) -> Iterator[str]:
     before, after = old.split(b"\n"), new.split(b"\n")
-    if len(before) == len(after):
-        changed = np.flatnonzero(np.fromiter(map(bytes.__ne__, before, after), bool, len(before))).tolist()
-        edits = [(at, at + 1, at, at + 1) for at in changed]
-    else:
-        from difflib import SequenceMatcher
-
-        edits = [edit[1:] for edit in SequenceMatcher(None, before, after).get_opcodes() if edit[0] != "equal"]
-    for start, end, new_start, new_end in edits:
+    for start, end, new_start, new_end in changed_lines(before, after):
         yield f"@@ -{first_line + start},{end - start} +{first_line + new_start},{new_end - new_start} @@\n"
         for sign, lines, rows in (("-", before, range(start, end)), ("+", after, range(new_start, new_end))):
             for row in rows:

@@ -12,6 +12,7 @@ from contextlib import chdir
 import accuracy
 import corpus_speed
 import drafting
+import project_speed
 import spec_speed
 import suspects
 import tagging_speed
@@ -32,11 +33,13 @@ SECTIONS = {
     "suspects": suspects.tagsetcs,
     "sources": accuracy.sources,
     "tokenising": tokenising.treebanks,
+    "projects": project_speed.projects,
     "selection": accuracy.selection,
 }
 # These take long, or download a model, so they run only when they are named.
 ON_REQUEST = {
     "scale": corpus_speed.scale,
+    "large-projects": project_speed.large_projects,
     "crfsuite": accuracy.crfsuite,
     "languages": accuracy.languages,
     "composites": accuracy.composites,

@@ -38,7 +38,7 @@ _FUSED = re.compile(r"([2-9]|[1-9]\d) (.+)", re.ASCII)
 _OTHER_NAMES = {"postag": "XPOS", "headtokenid": "HEAD", "deprel": "DEPREL", "dep": "DEPREL", "morph": "FEATS"}
 # R writes NA where it has nothing.
 _MISSING = (*UNTAGGED, "NA")
-_GLUE = f"{SPACE_AFTER}=No"
+GLUE = f"{SPACE_AFTER}=No"
 _ID_LINE = b"# sent_id = "
 # Stands where a sentence needs a running number.
 _NUMBER = b"\0"
@@ -74,13 +74,13 @@ class _ConlluBatch(NumberedBatch):
         return [word for word, _ in self._ranges()]
 
     def beyond_tokens(self) -> list[str]:
-        has_more = any(set(cells.values()) - {"_", _GLUE, cells["ID"], word.form} for word, cells in self._ranges())
+        has_more = any(set(cells.values()) - {"_", GLUE, cells["ID"], word.form} for word, cells in self._ranges())
         return ["the remarks on fused words"] if has_more else []
 
     def is_glued(self) -> Flags:
         is_glued = _glued_by(self.column("MISC"))
         for word, cells in self._ranges():
-            is_glued[min(word.row + word.size, len(self)) - 1] = _GLUE in cells.get("MISC", "").split("|")
+            is_glued[min(word.row + word.size, len(self)) - 1] = GLUE in cells.get("MISC", "").split("|")
         return is_glued
 
     def note_changes(self, rows: Indices, notes: Mapping[str, Column[str]]) -> list[Change]:
@@ -90,17 +90,17 @@ class _ConlluBatch(NumberedBatch):
 
 
 def _glued_by(misc: Column[str]) -> Flags:
-    return misc.array(lambda text: _GLUE in text.split("|"), bool)
+    return misc.array(lambda text: GLUE in text.split("|"), bool)
 
 
 def _with_notes(misc: Column[str], notes: Mapping[str, Column[str]]) -> Column[str]:
     for title, texts in notes.items():
         name = f"Column{title}" if title.isdecimal() else re.sub(r"[\s|=]", "_", title)
-        misc = paired(misc, texts).map(partial(_with_note, name))
+        misc = paired(misc, texts).map(partial(with_note, name))
     return misc
 
 
-def _with_note(name: str, pair: tuple[str, str]) -> str:
+def with_note(name: str, pair: tuple[str, str]) -> str:
     """MISC with `name=text` in it, or without `name` if the text is empty."""
     misc, text = pair
     kept = [part for part in misc.split("|") if part not in UNTAGGED and not part.startswith(f"{name}=")]
@@ -267,7 +267,7 @@ class _Surface:
         lines = []
         for row, size, form in self.fused:
             first = self.positions[row] + 1
-            misc = _GLUE if self.is_glued[row + size - 1] else "_"
+            misc = GLUE if self.is_glued[row + size - 1] else "_"
             lines.append("\t".join([f"{first}-{first + size - 1}", form, *"_______", f"{misc}\n{first}\t"]).encode())
         return overlaid(numbers, np.array([word.row for word in self.fused]), intern(lines))
 

@@ -15,7 +15,7 @@ from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
 from tagsetc.corpus.fields import UNTAGGED, Fields
-from tagsetc.corpus.formats.tei_elements import ALTERNATIONS, BLOCKS, LINE_BREAKS, NOT_IN_WORD, READINGS
+from tagsetc.corpus.formats.tei_elements import ALTERNATIONS, BLOCKS, LINE_BREAKS, NOT_IN_WORD, READINGS, WITHIN_WORDS
 from tagsetc.corpus.parsing.listed import ListedBatch
 from tagsetc.corpus.parsing.xml_edits import Edit, element, patch_of
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree
@@ -28,10 +28,6 @@ _PASSAGES = BLOCKS | {
     *(f"div{depth}" for depth in range(8)),
 }
 _LEFT_ALONE = NOT_IN_WORD | {"formula", "index", "gap", "code", "egXML", "binaryObject", "incident", "vocal", "kinesic"}
-# A `w` may hold these. At the edge of any other, a word is cut into parts.
-_WITHIN_WORDS = frozenset(
-    "hi g seg choice sic corr orig reg abbr expan ex supplied unclear add subst damage restore".split()  # noqa: SIM905
-)
 _PIECE = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|&[^;]+;|[^<&]+", re.DOTALL)
 _ENTITY = re.compile(rb"""<!ENTITY\s+(\S+)\s+(["'])(.*?)\2""")
 _HYPHENS = "-‐¬⸗\u00ad"
@@ -71,7 +67,7 @@ class _Passage:
         while True:
             split = [
                 one for one in crossed
-                if one.node.name not in _WITHIN_WORDS or one.first < first or one.last > last
+                if one.node.name not in WITHIN_WORDS or one.first < first or one.last > last
                 or any(one.first < cut < one.last for cut in cuts)
             ]  # fmt: skip
             if not (new := {at for one in split for at in one[1:] if first < at < last} - cuts):

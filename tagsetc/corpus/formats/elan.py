@@ -97,7 +97,7 @@ def _new_name(parent: Tier, field: str, *, is_alone: bool) -> str:
     return f"{field}@{speaker}" if speaker else field
 
 
-class _Tokens(NamedTuple):
+class TierTokens(NamedTuple):
     """`fields` has for each word tier the tiers below it."""
 
     document: Document
@@ -123,7 +123,7 @@ class _Tokens(NamedTuple):
             )
 
 
-def _tokens(document: Document, named: str) -> _Tokens:
+def _tokens(document: Document, named: str) -> TierTokens:
     tiers, sentences = _word_tiers(document, named), []
     for tier in tiers:
         words = [one for one in tier.annotations if one.value]
@@ -144,10 +144,10 @@ def _tokens(document: Document, named: str) -> _Tokens:
         for words in tiers
     }
     starts = np.cumsum([0, *map(len, sentences)])[:-1].tolist()
-    return _Tokens(document, [row for sentence in sentences for row in sentence], starts, fields)
+    return TierTokens(document, [row for sentence in sentences for row in sentence], starts, fields)
 
 
-def _fields(tokens: _Tokens) -> Fields:
+def _fields(tokens: TierTokens) -> Fields:
     tiers = {name: tier for own in tokens.fields.values() for name, tier in own.items()}
     aliases = {
         alias: name for own in tokens.fields.values() for name, tier in own.items() for alias in (tier.type, tier.id)
@@ -165,7 +165,7 @@ def _fields(tokens: _Tokens) -> Fields:
 
 
 @dataclass(kw_only=True)
-class _ElanBatch(ListedBatch):
+class ElanBatch(ListedBatch):
     named: str
     ids: Sequence[str]
 
@@ -182,11 +182,13 @@ class _ElanBatch(ListedBatch):
     def handle(self) -> Handle:
         return Splicer(self.data, len(self.data), lambda changes: self._patches(changes, None))
 
-    def _patches(self, changes: Sequence[Change], cut: CutBatch | None) -> list[Patch]:
+    def own_tokens(self) -> TierTokens:
         """Edits change the document, so each gets one of its own."""
         with progress.listening(lambda _: None):
-            tokens = _tokens(Document(self.file, self.data), self.named)
-        tokens = _with_words(tokens, cut) if cut else tokens
+            return _tokens(Document(self.file, self.data), self.named)
+
+    def _patches(self, changes: Sequence[Change], cut: CutBatch | None) -> list[Patch]:
+        tokens = _with_words(self.own_tokens(), cut) if cut else self.own_tokens()
         for change in changes:
             # A tier that is called after a tagset shows by its type that it has tags.
             kind = change.field if change.was_free or change.field == self.fields.lemma else "pos"
@@ -196,7 +198,7 @@ class _ElanBatch(ListedBatch):
 
 
 @dataclass(kw_only=True)
-class _UtteranceBatch(_ElanBatch):
+class _UtteranceBatch(ElanBatch):
     holds_passages = takes_tokens = True
 
     def handle_for(self, tokens: Batch) -> Handle:
@@ -204,7 +206,7 @@ class _UtteranceBatch(_ElanBatch):
         return Splicer(self.data, len(self.data), lambda changes: self._patches(changes, tokens))
 
 
-def _with_words(utterances: _Tokens, cut: CutBatch) -> _Tokens:
+def _with_words(utterances: TierTokens, cut: CutBatch) -> TierTokens:
     document, is_alone = utterances.document, len(utterances.fields) == 1
     tiers = {
         tier: document.dependent(tier, _new_name(tier, _WORD, is_alone=is_alone), _WORD, SUBDIVISION)
@@ -215,10 +217,10 @@ def _with_words(utterances: _Tokens, cut: CutBatch) -> _Tokens:
         (tiers[tier], document.add(tiers[tier], host, word))
         for (tier, host), word in zip(hosts, cut.words.tolist(), strict=True)
     ]
-    return _Tokens(document, rows, [], {tier: {} for tier in tiers.values()})
+    return TierTokens(document, rows, [], {tier: {} for tier in tiers.values()})
 
 
-def _write(tokens: _Tokens, row: int, field: str, kind: str, text: str) -> None:
+def _write(tokens: TierTokens, row: int, field: str, kind: str, text: str) -> None:
     document, (words, word) = tokens.document, tokens.rows[row]
     if field not in tokens.fields[words]:
         name = _new_name(words, field, is_alone=len(tokens.fields) == 1)
@@ -268,7 +270,7 @@ class Elan(XmlFormat):
         columns[_WORD] = intern(word.value for _, word in tokens.rows)
         columns[_SPEAKER] = intern(tier.speaker or tier.id.partition("@")[2] for tier, _ in tokens.rows)
         lines = np.array([word.node.line if word.node else 0 for _, word in tokens.rows], np.int64)
-        batch = (_UtteranceBatch if is_text else _ElanBatch)(
+        batch = (_UtteranceBatch if is_text else ElanBatch)(
             head.file, fields, 1, lines, np.array(tokens.starts, np.int64),
             data=data, columns=columns, named=named, ids=[word.id for _, word in tokens.rows],
         )  # fmt: skip

@@ -83,7 +83,7 @@ _XML = [
     _Foreign("WebLicht's TCF", _root("D-Spin"), _AS_CONLLU),
     _Foreign("UIMA XMI", _root("XMI"), _AS_CONLLU),
     _Foreign("XCES", _root("cesAna", "chunkList"), _AS_TABLE),
-    _Foreign("a PROIEL treebank", _root("proiel"), _AS_CONLLU),
+    _Foreign("a PROIEL treebank", _root("proiel"), "name its tokens with --element token"),
     _Foreign("an office document", _root("wordDocument", "document-content", "Workbook"), _AS_TEXT, False),
     _Foreign("a web page", _root("html", "HTML"), _AS_TEXT, False),
 ]

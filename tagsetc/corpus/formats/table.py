@@ -320,8 +320,9 @@ class Csv(_Table):
     def separator(self, head: Head) -> str:
         """Tags have commas more often than semicolons, so semicolons that cut the rows evenly are the separator,
         unless they cut through quoted cells or leave the header whole."""
-        if sum(map(is_usual_name, head.lines[0].split("|"))) > 1:
-            return "|"
+        for mark in "|;":
+            if sum(map(is_usual_name, head.lines[0].split(mark))) > 1:
+                return mark
         rows = _rows(head, ";")
         cuts_quotes = mostly(any(',"' in cell or '",' in cell for cell in row.cells) for row in rows)
         has_other_header = any(

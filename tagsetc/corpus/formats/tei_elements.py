@@ -10,3 +10,7 @@ LAYERS = frozenset(["norm", "dipl", "facs", "pal"])
 NOT_TEXT = frozenset(["del", "surplus", "fw"])
 NOT_IN_WORD = NOT_TEXT | {"note", "desc", "am", "metamark", "fs", "figure"}
 LINE_BREAKS = frozenset(["lb", "pb", "cb"])
+# A `w` may hold these. At the edge of any other, a word is cut into parts.
+WITHIN_WORDS = frozenset(
+    "hi g seg choice sic corr orig reg abbr expan ex supplied unclear add subst damage restore".split()  # noqa: SIM905
+)

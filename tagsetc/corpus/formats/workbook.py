@@ -17,13 +17,13 @@ from typing import Any
 from tagsetc import limits, progress
 from tagsetc.corpus.batch import Batch, Malformed
 from tagsetc.corpus.columns import Column, Indices
-from tagsetc.corpus.edits import Change, Handle, Splicer
+from tagsetc.corpus.edits import Change, Handle
 from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.format import HEAD_BYTES, Format, Head, Part, Wish
 from tagsetc.corpus.formats.foreign import ZIP
 from tagsetc.corpus.formats.table import Tsv
 from tagsetc.corpus.parsing.cells import first_rows, quoted
-from tagsetc.corpus.parsing.xml_edits import Edit, element, patch_of, with_attribute
+from tagsetc.corpus.parsing.xml_edits import Edit, edited, element, with_attribute
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree, whole_file
 from tagsetc.corpus.tokens import one_line
 from tagsetc.errors import ReadError
@@ -138,7 +138,9 @@ class _WorkbookBatch(Batch):
                 reason = f"the spreadsheet holds this word as {kind}, so it may not be what was typed; {_RETYPE}"
                 found.append(Malformed(line, reason, self.column(word)[row]))
             elif self.sheet.merged.get((line, column), (line, column))[0] != line:
-                reason = "this word's cell is merged with the one above; give each row a word of its own"
+                reason = (
+                    f"this cell of the column {word} is merged with the one above; unmerge it, or see --word-column"
+                )
                 found.append(Malformed(line, reason, self.column(word)[row]))
         return found
 
@@ -184,11 +186,7 @@ class _Editor(Handle):
         edits = list(_sheet_edits(self.batch.file, data, parse_tree(self.batch.file, data), cells))
         with zipfile.ZipFile(output, "w") as archive:
             for info in self._archive.infolist():
-                content = (
-                    Splicer(data, len(data), lambda _: [patch_of(edits)]).edited(())
-                    if info.filename == member
-                    else self._archive.read(info)
-                )
+                content = edited(data, edits) if info.filename == member else self._archive.read(info)
                 archive.writestr(zipfile.ZipInfo(info.filename, info.date_time), content, zipfile.ZIP_DEFLATED)
         return output.getvalue()
 
@@ -235,7 +233,9 @@ class Workbook(Format):
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
         sheet = _first_sheet(head.file, data := whole_file(head.file, blocks))
         if sheet.others:
-            progress.notify(f"Of {head.file}, only the first sheet is read: {sheet.title}.")
+            progress.notify(
+                f"Of {head.file}, only the first sheet is read: {sheet.title}. For another, move that to the front."
+            )
         for part in _Rows().read(replace(head, suffix=".tsv", data=sheet.table[:HEAD_BYTES], path=""), [sheet.table]):
             table = part.parsed()
             batch = _WorkbookBatch(

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
 
@@ -55,6 +55,8 @@ class Document:
         self.types = {one.get("LINGUISTIC_TYPE_ID"): one.get("CONSTRAINTS") for one in self._top("LINGUISTIC_TYPE")}
         self.tiers: dict[str, Tier] = {}
         self._edits, self._new_types = list[Edit](), list[str]()
+        self._new_attributes: dict[Annotation, dict[str, str | None]] = defaultdict(dict)
+        self._has_new_ids = False
         self._times: dict[str, int] = {}
         time = 0
         # A slot without a time is taken to have that of the one before.
@@ -138,27 +140,63 @@ class Document:
             if one.get("LINGUISTIC_TYPE_ID") == type_name
         )
 
-    def add(self, tier: Tier, host: Annotation, value: str) -> Annotation:
+    def _new(self, host: Annotation, value: str, previous: Annotation | None) -> tuple[Annotation, str]:
+        """With its XML."""
         self._last_id += 1
-        siblings, new = tier.below[host], Annotation(f"a{self._last_id}", value, None, host)
+        self._has_new_ids = True
+        new = Annotation(f"a{self._last_id}", value, None, host)
         attributes = {
             "ANNOTATION_ID": new.id,
             "ANNOTATION_REF": host.id,
-            "PREVIOUS_ANNOTATION": siblings[-1].id if siblings else None,
+            "PREVIOUS_ANNOTATION": previous.id if previous else None,
         }
-        tier.added.append(element("ANNOTATION", {}, [element("REF_ANNOTATION", attributes, [_value(value)])]))
+        return new, element("ANNOTATION", {}, [element("REF_ANNOTATION", attributes, [_value(value)])])
+
+    def add(self, tier: Tier, host: Annotation, value: str) -> Annotation:
+        siblings = tier.below[host]
+        new, xml = self._new(host, value, siblings[-1] if siblings else None)
+        tier.added.append(xml)
         siblings.append(new)
         return new
+
+    def _around(self, tier: Tier, annotation: Annotation) -> tuple[int, Node]:
+        """The element around an annotation, and where the spaces before that start."""
+        assert tier.node is not None
+        nodes = [node for node in tier.node.children if annotation.node in node.children]
+        return len(self.data[: nodes[0].start].rstrip()), nodes[0]
+
+    def remove(self, tier: Tier, annotation: Annotation) -> None:
+        start, node = self._around(tier, annotation)
+        self._edits.append(Edit(start, node.end, ""))
+
+    def subdivide(self, tier: Tier, old: Sequence[Annotation], values: Sequence[str]) -> None:
+        """Some parts of a symbolic subdivision that follow each other become others. The first stays itself."""
+        last, host, (start, node) = old[0], old[0].parent, self._around(tier, old[0])
+        assert host is not None
+        self.set(last, values[0])
+        for annotation in old[1:]:
+            self.remove(tier, annotation)
+        for value in values[1:]:
+            last, xml = self._new(host, value, last)
+            self._edits.append(Edit(node.end, node.end, self.data[start : node.start].decode() + xml))
+        siblings = tier.below[host]
+        for following in siblings[siblings.index(old[-1]) + 1 :][:1]:
+            self._new_attributes[following]["PREVIOUS_ANNOTATION"] = last.id
 
     def set(self, annotation: Annotation, value: str) -> None:
         assert annotation.node is not None
         if value != annotation.value:
-            start, end, tag = annotation.node.start_tag(self.data)
-            self._edits.append(Edit(start, end, with_attribute(tag, "CVE_REF", None)))
+            self._new_attributes[annotation]["CVE_REF"] = None
             self._edits += [Edit(own.start, own.end, _value(value)) for own in annotation.node.children[:1]]
 
     def edits(self) -> Iterator[Edit]:
         yield from self._edits
+        for annotation, new in self._new_attributes.items():
+            assert annotation.node is not None
+            start, end, tag = annotation.node.start_tag(self.data)
+            for name, value in new.items():
+                tag = with_attribute(tag, name, value)
+            yield Edit(start, end, tag)
         after_tiers = self._top("TIER")[-1].end
         for tier in self.tiers.values():
             if tier.node and tier.added:
@@ -192,11 +230,7 @@ class Document:
                 element("CONSTRAINT", {"DESCRIPTION": constraint.replace("_", " "), "STEREOTYPE": constraint}) + "\n",
             )
         for node in (node for header in self._top("HEADER") for node in header.all("PROPERTY")):
-            if (
-                node.get("NAME") == "lastUsedAnnotationId"
-                and node.text.isdecimal()
-                and any(tier.added for tier in self.tiers.values())
-            ):
+            if node.get("NAME") == "lastUsedAnnotationId" and node.text.isdecimal() and self._has_new_ids:
                 yield Edit(node.opened, node.closed, str(max(self._last_id, int(node.text))))
 
 

@@ -10,7 +10,7 @@ from tagsetc.corpus.parsing.cells import Row
 
 # The usual names for each kind of column, the most usual first, in lower case and with only letters and digits.
 _NAMES = {
-    "word": "word form token wordform orth words tokens text woord wort wortform mot forme palabra palavra parola "
+    "word": "word form token tok wordform orth words tokens text woord wort wortform mot forme palabra palavra parola "
     "forma slovo słowo beseda слово",
     "tag": "tag xpos xpostag postag pos msd tags label partofspeech category cat woordsoort wortart étiquette "
     "etiqueta etichetta značka oznaka тег upos upostag",
@@ -119,7 +119,7 @@ def _is_likely_header(cells: Sequence[str], later: Rows) -> bool:
     is_cased_alike = str.islower if cells[1].islower() else str.istitle
     is_like_its_column = any(cell.isalpha() and cell[1:] and is_cased_alike(cell) for cell in _column(later, 1))
     return (
-        cells[0].lower() in ("word", "token", "tag", "upos")
+        cells[0].lower() in ("word", "token", "tok", "tag", "upos")
         and cells[0].islower() == cells[1].islower()
         and not is_like_its_column
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsetc.corpus.columns import intern
-from tagsetc.corpus.edits import Patch
+from tagsetc.corpus.edits import Patch, Splicer
 from tagsetc.corpus.tokens import one_line
 
 _OPENING = r"""<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*"""
@@ -37,6 +37,10 @@ def attribute_names(data: bytes, elements: Sequence[str]) -> list[str]:
     tags = (match[0].decode(errors="replace") for match in _START_TAG.finditer(data))
     own = (tag for tag in tags if re.split(r"[\s/>]", tag[1:], maxsplit=1)[0].rpartition(":")[2] in elements)
     return list(dict.fromkeys(match[1] for tag in own for match in _ATTRIBUTE.finditer(tag)))
+
+
+def edited(data: bytes, edits: Sequence[Edit]) -> bytes:
+    return Splicer(data, len(data), lambda _: [patch_of(edits)]).edited(())
 
 
 def start_tag_end(data: bytes, at: int) -> int | None:

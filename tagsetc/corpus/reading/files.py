@@ -11,6 +11,7 @@ from tagsetc.corpus.format import HEAD_BYTES, Head, Part
 from tagsetc.corpus.formats.foreign import ZIP
 from tagsetc.corpus.formats.registry import recognise
 from tagsetc.corpus.parsing import streams
+from tagsetc.corpus.parsing.xml_tree import whole_file
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.model.tagset import Tagset
 from tagsetc.paths import STANDARD_STREAM, packer_of, suffix_of
@@ -28,10 +29,13 @@ def _lasting_path(name: str) -> str:
 class CorpusFile:
     """One file, to be read once. Whatever its `encoding`, its batches have it as UTF-8.
 
-    `tagset` only helps to tell a table with spaces from prose.
+    `tagset` only helps to tell a table with spaces from prose. A file that `is_whole` is parsed at once.
     """
 
-    def __init__(self, name: str, options: ReadOptions, tagset: Tagset | None = None) -> None:
+    def __init__(
+        self, name: str, options: ReadOptions, tagset: Tagset | None = None, *, is_whole: bool = False
+    ) -> None:
+        options = options.for_file(name)
         self.name, self.options = name, options
         self._blocks = streams.blocks(name)
         data = self._peek()
@@ -52,6 +56,8 @@ class CorpusFile:
         self.format = recognise(self.head, options.format)
         if not options.encoding:
             self._decode(self.format.encoding(self.head))
+        if is_whole:
+            self._blocks = iter([whole_file(name, self._blocks)])
         self._parts = self.format.read(self.head, self._blocks)
         self._previewed: list[Part] = []
         self.is_previewed_whole = False

@@ -200,7 +200,7 @@ def _opened(name: str, job: Job[P, R], *, is_stray: bool) -> tuple[CorpusFile, R
     file = None
     try:
         file = CorpusFile(name, job.options, job.tagset)
-        roles = choose_roles(file, job.tagset, job.options, needs_tags=job.needs_tags)
+        roles = choose_roles(file, job.tagset, file.options, needs_tags=job.needs_tags)
     except (AccessError, ColumnError, NoCorpusError, UnknownFormatError):
         raise
     except ReadError as error:

@@ -35,7 +35,10 @@ def without_other_tags(
     if keeps_tags:
         return roles
     if (is_for_tags and not changes_format) or not has_room:
-        progress.notify(f"The new tags replace what the field {roles.tag} has, which is mostly no tags of the spec.")
+        advice = "--to-column puts them in another"
+        progress.notify(
+            f"The new tags replace what the field {roles.tag} has, which is mostly no tags of the spec; {advice}."
+        )
         return roles
     if fit.n_legal and batch.takes_columns:
         doubt = f"only some tags in the column {roles.tag} are legal, so it may not be the one to fill"

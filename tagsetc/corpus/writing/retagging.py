@@ -62,7 +62,7 @@ class Retagging:
         if self.carried:
             tokens, dropped = self.carried.tokens(batch, self.layer, rows, tags, lemmas, notes)
             return Written.of(tokens, self.carried.format, dropped)._replace(notices=notices)
-        changes = self._tag_changes(batch, rows, tags)
+        changes = self.tag_changes(batch, rows, tags)
         if lemmas is not None and self.roles.lemma:
             changes.append(Change(self.roles.lemma, rows, lemmas))
         elif lemmas is not None and batch.takes_columns:
@@ -96,7 +96,7 @@ class Retagging:
             return ()
         return (f"The new lemmas replace those in the field {self.roles.lemma}; --keep keeps old tags and lemmas.",)
 
-    def _tag_changes(self, batch: Batch, rows: Indices, tags: Column[str]) -> list[Change]:
+    def tag_changes(self, batch: Batch, rows: Indices, tags: Column[str]) -> list[Change]:
         layer, old = self.layer, self.roles.layer
         replaced = old if old and old.fields == layer.fields else None
         repeats = repeats_in(layer.notation, *([replaced.notation] if replaced else []), are_wanted=self.features)

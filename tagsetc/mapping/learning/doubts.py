@@ -22,7 +22,11 @@ def weigh_doubts(tree: Node, lemmas: Mapping[Tag, Counter[str]], *, is_head: boo
     """
     for parent, above in list(tree.walk()):
         for leaf in parent.children:
-            if leaf.children or not leaf.cases or leaf.outcome == parent.outcome:
+            if not leaf.cases or leaf.outcome == parent.outcome:
+                continue
+            if leaf.children:
+                if not is_head and leaf.outcome.labels[0] and _share_right(leaf) < _LEAST_SHARE:
+                    leaf.outcome = leaf.outcome._replace(is_guess=True)
                 continue
             label, counts = leaf.outcome.labels[0], total(case.counts for case in leaf.cases)
             words = _few_words(leaf, above, lemmas) if above else ()
@@ -30,6 +34,17 @@ def weigh_doubts(tree: Node, lemmas: Mapping[Tag, Counter[str]], *, is_head: boo
                 leaf.tests += ((LEMMA, words),)
             elif label and (words or (not is_head and counts[label] < _LEAST_SHARE * counts.total())):
                 leaf.outcome = leaf.outcome._replace(is_guess=True)
+
+
+def _share_right(node: Node) -> float:
+    """Among the tokens that no exception takes."""
+    counts = total(
+        own
+        for case in node.cases
+        for lemma, own in case.lemmas.items()
+        if not any(passes(case.values | {LEMMA: lemma}, child.tests) for child in node.children)
+    )
+    return counts[node.outcome.labels[0]] / counts.total() if counts else 1
 
 
 def _few_words(leaf: Node, above: Sequence[Test], lemmas: Mapping[Tag, Counter[str]]) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
 """Adds to a learned tree what the source tag alone does not decide: exceptions by lemma, and other candidates."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from tagsetc.mapping.exact import Test
-from tagsetc.mapping.learning.trees import Case, Label, Node, Outcome, total
+from tagsetc.mapping.learning.trees import Label, Node, Outcome, labels_by_lemma, total
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
 
@@ -21,7 +21,7 @@ _SMALLEST_SHARE = 0.05
 def add_exceptions(tree: Node, source: Tagset, *, by_lemma: bool, has_candidates: bool) -> None:
     n_tokens = sum(case.counts.total() for case in tree.cases)
     for leaf in [node for node, _ in tree.walk() if node.cases and not node.children]:
-        lemmas, label = _by_lemma(leaf.cases), leaf.outcome.labels[0]
+        lemmas, label = labels_by_lemma(leaf.cases), leaf.outcome.labels[0]
         for other, words in _exceptions(lemmas, label, n_tokens).items() if by_lemma else ():
             tags = (case.tag for case in leaf.cases if not case.lemmas.keys().isdisjoint(words))
             leaf.children.append(Node((*_same_heads(source, tags), (LEMMA, tuple(sorted(words)))), Outcome((other,))))
@@ -40,14 +40,6 @@ def _same_heads(source: Tagset, tags: Iterable[Tag]) -> list[Test]:
     names, values = (tuple(dict.fromkeys(own)) for own in zip(*map(source.notation().head, tags), strict=True))
     is_plain = len(names) == 1 and not any(source.attributes[names[0]].values[value].children for value in values)
     return [(names[0], values)] if is_plain else []
-
-
-def _by_lemma(cases: Sequence[Case]) -> dict[str, Counter[Label]]:
-    lemmas: dict[str, Counter[Label]] = {}
-    for case in cases:
-        for lemma, counts in case.lemmas.items():
-            lemmas.setdefault(lemma, Counter()).update(counts)
-    return lemmas
 
 
 def _exceptions(lemmas: dict[str, Counter[Label]], usual: Label, n_tokens: int) -> dict[Label, list[str]]:

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc import progress
+from tagsetc.corpus.alignment import aligned, mismatch_lines
 from tagsetc.corpus.columns import Column, paired
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.sentences import Sentences, read_sentences, require_aligned
+from tagsetc.corpus.sentences import Sentences, read_sentences
 from tagsetc.errors import InputError
 from tagsetc.mapping.learning.trees import Case, Label
 from tagsetc.model.composites import Annotation, Parts, lemmas_of_parts
@@ -87,10 +89,13 @@ def read_sample(
         target_column = _other_column(one, target, options)
     other = read_sentences(target_paths or paths, target, replace(options, column=target_column, notation=""))
     try:
-        require_aligned(one, other)
+        rows, mismatches = aligned([one, other])
     except InputError as error:
         advice = "A sample with both tags is enough: give only that, or the same words in both"
         raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
+    if mismatches:
+        one, other = one.take(rows[0]), other.take(rows[1])
+        progress.notify("\n".join(mismatch_lines(mismatches)))
     if not target_paths and one.roles.tag == other.roles.tag:
         example = f", as in --to-column {other.roles.rivals[0]}" if other.roles.rivals else ""
         reason = f"both tagsets would be read from the column {one.roles.tag}"

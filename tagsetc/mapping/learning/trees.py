@@ -25,6 +25,8 @@ _RULE, _VALUE, _TEST = 0.45, 0.06, 0.25
 _NAMESAKE = -_TEST
 # Where the tokens of one tag differ, a branch of n tags gets another label by chance in about this times √n of them.
 _CHANCE = 2
+# A label is a matter of lemmas if tokens of one tag differ so often, and those of one lemma so many times less often.
+_LEXICAL_NOISE, _FAR_LESS, _TOKENS_OF_LEMMA = 0.15, 4, 3
 # How many attributes are tried in full at each depth.
 _WIDTHS = (4, 2, 2)
 
@@ -110,14 +112,32 @@ def _weights(cases: Iterable[Case]) -> dict[Label, float]:
     return found
 
 
-def _noise(cases: Iterable[Case]) -> float:
-    """How often two tokens of one tag have different labels."""
+def _disagreement(groups: Iterable[Counter[Label]]) -> float:
+    """How often two tokens of one group have different labels."""
     n_others, n_different = 0, 0.0
-    for case in cases:
-        size = case.counts.total()
+    for counts in groups:
+        size = counts.total()
         n_others += size - 1
-        n_different += size - sum(count**2 for count in case.counts.values()) / size
+        n_different += size - sum(count**2 for count in counts.values()) / size
     return n_different / (n_others + 1)
+
+
+def labels_by_lemma(cases: Iterable[Case]) -> dict[str, Counter[Label]]:
+    lemmas: dict[str, Counter[Label]] = {}
+    for case in cases:
+        for lemma, counts in case.lemmas.items():
+            lemmas.setdefault(lemma, Counter()).update(counts)
+    return lemmas
+
+
+def _is_lexical(cases: Sequence[Case]) -> bool:
+    """Whether a few lemmas tell the label and the tags do not, as with the types of pronouns."""
+    noise = _disagreement(case.counts for case in cases)
+    if noise < _LEXICAL_NOISE:
+        return False
+    lemmas = labels_by_lemma(cases).values()
+    is_closed = len(lemmas) * _TOKENS_OF_LEMMA < sum(counts.total() for counts in lemmas)
+    return is_closed and _disagreement(lemmas) * _FAR_LESS < noise
 
 
 def _by_value(cases: Sequence[Case], name: str) -> dict[str | None, tuple[Case, ...]]:
@@ -138,7 +158,10 @@ class TreeLearner:
     _best: dict[tuple[Case, ...], _Tree] = field(default_factory=dict)
 
     def learn(self, cases: Sequence[Case]) -> Node:
-        return self._node((), tuple(cases), self._by_heads(tuple(cases), self.heads))
+        root = next(iter(self.attributes))
+        has_lexical_part = any(map(_is_lexical, _by_value(cases, root).values()))
+        heads = self.heads or ([root] if has_lexical_part else [])
+        return self._node((), tuple(cases), self._by_heads(tuple(cases), heads))
 
     def _by_heads(self, cases: tuple[Case, ...], heads: Sequence[str]) -> _Tree:
         if not heads or not any(heads[0] in case.values for case in cases):
@@ -150,12 +173,12 @@ class TreeLearner:
         if cases not in self._best:
             trees = [leaf := self._leaf(cases)]
             unavoidable = sum(sum(case.weights.values()) - max(case.weights.values()) for case in cases)
-            if depth < self.most_depth and leaf.cost - unavoidable > _RULE:
+            if depth < self.most_depth and leaf.cost - unavoidable > _RULE and not _is_lexical(cases):
                 names = dict.fromkeys(name for case in cases for name in case.values)
                 splits = [(name, groups) for name in names if len(groups := _by_value(cases, name)) > 1]
                 splits.sort(key=lambda split: self._doubt(*split))
                 width = _WIDTHS[depth] if depth < len(_WIDTHS) else 1
-                noise = _noise(cases)
+                noise = _disagreement(case.counts for case in cases)
                 trees += [self._split(name, groups, depth, noise) for name, groups in splits[:width]]
             self._best[cases] = min(trees, key=lambda tree: tree.cost + _RULE * bool(tree.label))
         return self._best[cases]

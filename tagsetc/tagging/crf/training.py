@@ -29,7 +29,7 @@ _FREQUENT_IN_SMALL, _FREQUENT_IN_LARGE, _LARGE = 3, 8, 30_000
 @dataclass(frozen=True)
 class Schedule:
     """`word_dropout` has a probability for each token. A `rate` of 0 is chosen to fit the features. With other `bounds`
-    than the text's, transitions are learned only within those."""
+    than the text's, transitions are learned only within those. All steps are multiplied by the `pace`."""
 
     n_epochs: int
     dropout: float
@@ -37,6 +37,7 @@ class Schedule:
     word_dropout: Floats | None = None
     rate: float = 0
     bounds: Indices | None = None
+    pace: float = 1
 
 
 def train_crf(seen: Observations, labels: Indices, structure: Structure, schedule: Schedule) -> Crf:
@@ -85,7 +86,8 @@ def _averaged(examples: Examples, parameters: Parameters, schedule: Schedule) ->
     weights, features = weight_arrays(parameters), examples.features
     squares = Squares(*(np.full(len(own), _FIRST_SQUARE, np.float32) for own in weights))
     rate = schedule.rate or _STEP * len(examples.labels) / np.diff(features.starts)[features.bundles].sum()
-    settings = Settings(float(rate), _VECTOR_STEP / max(1, examples.vectors.shape[1]), _TRUST_RATE, schedule.dropout)
+    vector_rate = _VECTOR_STEP / max(1, examples.vectors.shape[1])
+    settings = Settings(float(rate * schedule.pace), vector_rate * schedule.pace, _TRUST_RATE, schedule.dropout)
     random = np.random.default_rng(schedule.seed)
     work = workspace(examples, parameters, int(random.integers(1 << 60)))
     means, n_averaged = [np.zeros_like(own) for own in weights], (schedule.n_epochs + 1) // 2

@@ -136,7 +136,7 @@ def train_lemmatiser(
     tokens = paired(paired(sample.words, Column(range(len(names)), labels)), sample.lemmas)
     counts = Counter({(word, label, lemma): n for ((word, label), lemma), n in tokens.counts().items() if lemma})
     # Within the model tags are in the main notation, but lemmas are joined as in the sample.
-    form = tagset.notation(sample.roles.notation).form
+    form = tagset.notation(sample.roles.notation or None).form
     split = {
         (word, label, lemma): lemmas_of_parts(lemma, judged[label], form)[0]
         for word, label, lemma in counts

@@ -59,6 +59,10 @@ class Sources:
             if field.default == ():
                 object.__setattr__(self, field.name, several(getattr(self, field.name)))
 
+    def joined(self, other: "Sources") -> "Sources":
+        both = {name: own + getattr(other, name) for name, own in vars(self).items()}
+        return Sources(**both)
+
     def __bool__(self) -> bool:
         return bool(self.requests)
 

@@ -32,7 +32,10 @@ def read_treetagger_lexicon(name: str) -> Sentences:
         lines = composed(piece.data[piece.start : piece.size].decode()).split("\n")
         for number, line in enumerate(lines, piece.first_line):
             word, _, rest = line.partition("\t")
-            items = rest.split()
+            # Where tabs separate the analyses, a lemma may have a space.
+            analyses = [one.split(maxsplit=1) for one in rest.split("\t")]
+            has_long_lemma = " " in word and all(len(one) == 2 for one in analyses)
+            items = [item.strip() for one in analyses for item in one] if has_long_lemma else rest.split()
             if len(items) % 2 and not line.startswith("# "):
                 raise ReadError(name, number, "in a lexicon of TreeTagger's, each tag is followed by one lemma")
             for tag, lemma in zip(items[::2], items[1::2], strict=False):

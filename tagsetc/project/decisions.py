@@ -1,0 +1,60 @@
+"""What people decide, as steps that can be written into a corpus and taken back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tagsetc.corpus.addresses import Address
+
+TAG, LEMMA, CHECKED, FLAG = "tag", "lemma", "checked", "flag"
+WORDS, SPLIT, JOIN = CUTS = "words", "split", "join"
+KINDS = (TAG, LEMMA, CHECKED, FLAG, *CUTS)
+# What stands between the words of a step.
+BETWEEN = "\t"
+MIGRATION = "migration"
+
+
+class Step(NamedTuple):
+    """A token's tag, lemma or flag goes from `old` to `new`, or a sentence is checked, or some words are cut anew.
+
+    A sentence is split at the address, or joined there with the next. Then `new` is the sentence that starts where it
+    did.
+    """
+
+    kind: str
+    address: Address
+    old: str = ""
+    new: str = ""
+
+    @property
+    def changes_file(self) -> bool:
+        return self.kind in CUTS or (self.kind in (TAG, LEMMA) and self.old != self.new)
+
+    def inverse(self) -> "Step":
+        if self.kind in (SPLIT, JOIN):
+            address = Address(self.address.file, self.new, self.address.offset)
+            return Step(JOIN if self.kind == SPLIT else SPLIT, address, new=self.address.sentence)
+        return self._replace(old=self.new, new=self.old)
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """Its steps hold all or none. `origin` says in which sheet or round it was made, and `score` how many of the
+    tagger's proposals stood, of how many. It may be one that `undoes` another."""
+
+    id: str
+    time: str
+    annotator: str
+    steps: Sequence[Step]
+    origin: str = ""
+    score: Sequence[int] = ()
+    undoes: str = ""
+
+    @property
+    def files(self) -> list[str]:
+        """Those that it changes."""
+        return list(dict.fromkeys(step.address.file for step in self.steps if step.changes_file))
+
+    @property
+    def cuts(self) -> bool:
+        return any(step.kind in CUTS for step in self.steps)

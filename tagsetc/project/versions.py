@@ -1,0 +1,54 @@
+"""Keeps the version of the spec that the corpora follow, so that they can be migrated after a revision."""
+
+import os
+import shutil
+from pathlib import Path
+
+from tagsetc.compiler.driver import load
+from tagsetc.compiler.layers import SUFFIX, is_bundled
+from tagsetc.corpus.columns import Column
+from tagsetc.errors import TagsetcError
+from tagsetc.model.tagset import Tagset
+from tagsetc.output import Output
+from tagsetc.paths import relative
+from tagsetc.project.journal import FOLDER
+from tagsetc.project.settings import Settings
+
+
+def is_same_spec(one: Tagset, other: Tagset) -> bool:
+    return [source.text for source in one.sources] == [source.text for source in other.sources]
+
+
+class KeptSpec:
+    """Its `folder` has a copy of the project's own files of the spec, and a file that names the spec."""
+
+    def __init__(self, home: Path, settings: Settings) -> None:
+        self.folder, self.settings = home / FOLDER / "spec", settings
+        self._pointer = self.folder / "name.txt"
+
+    def earlier(self, tagset: Tagset) -> Tagset | None:
+        """The kept version, if that is another."""
+        if not self._pointer.exists():
+            return None
+        name = self._pointer.read_text(encoding="utf-8").strip()
+        try:
+            kept = load(relative(self.folder / name) if name.endswith(SUFFIX) else name)
+        except TagsetcError:
+            return None
+        return None if is_same_spec(kept, tagset) else kept
+
+    def follow(self, tagset: Tagset, tags: Column[str]) -> None:
+        """Keeps the new version, unless some of the corpora's tags need the old."""
+        earlier = self.earlier(tagset)
+        needs_earlier = earlier and any(earlier.judge(tag) and not tagset.judge(tag) for tag in tags.counts())
+        if not self._pointer.exists() or (earlier and not needs_earlier):
+            self.keep(tagset)
+
+    def keep(self, tagset: Tagset) -> None:
+        own = {Path(source.path).resolve(): source.text for source in tagset.sources if not is_bundled(source)}
+        shutil.rmtree(self.folder, ignore_errors=True)
+        name = tagset.name
+        for path, text in own.items():
+            name = relative(path, os.path.commonpath([one.parent for one in own]))
+            Output(self.folder / name, force=True).write_text(text)
+        Output(self._pointer, force=True).write_text(f"{name}\n")

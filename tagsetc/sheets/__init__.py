@@ -1,0 +1,1 @@
+"""The sheets that `select` writes and people correct."""
