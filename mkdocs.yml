@@ -14,6 +14,7 @@ markdown_extensions:
       permalink: true
 nav:
   - Overview: index.md
+  - workbench.md
   - Design a tagset:
       - tutorial.md
       - drafting.md

@@ -85,3 +85,4 @@ from .validation.repairs import Repair as Repair
 from .validation.reports import render_report as render_report
 from .validation.run import fix as fix
 from .validation.run import validate as validate
+from .workbench.app import Workbench as Workbench

@@ -255,3 +255,64 @@ def test_one_command_migrates_the_corpora_and_trains_again_once_the_open_cases_a
     assert [row[4] for row in rows_of("a.conllu")] == ["N(sg)", "N(pl)", "N(pl)", "VERB()"]
     assert tagsetc.load_model("tagger.model").tag([["see"]])[0][0].tag == "VERB()"
     assert "revised" not in run("status").stdout
+    assert (run("undo").returncode, rows_of("a.conllu")[2][4]) == (0, "N(du)")
+    assert "retags 2 tokens" in run("migrate").stderr
+
+
+def test_a_tag_in_another_notation_than_its_file_has_can_be_corrected():
+    make_project("a.conllu", conllu([("nu", "BW"), ("ook", "BW"), ("katten", NOUN)]))
+    with tagsetc.open_project() as project:
+        project.set_tag(token(project, "katten"), NOUN)
+    assert rows_of("a.conllu")[2][4] == "N|soort|mv|basis"
+
+
+def test_tagging_replaces_the_tags_that_a_file_has_only_by_force():
+    make_project("a.tsv", [[("de", NOUN, "x"), ("katten", "", "")]], has_sample=True)
+    with tagsetc.open_project() as project:
+        tagsetc.tag_project(project, write=True)
+        assert sentences_in("a.tsv")[0][0] == ("de", NOUN, "x")
+        tagsetc.tag_project(project, write=True, force=True)
+    assert sentences_in("a.tsv")[0][0] == ("de", ARTICLE, "de")
+
+
+def test_ud_tags_do_not_take_the_place_of_the_spec_before():
+    make_project("a.conllu", TREE.replace("ADV", "_").replace("NOUN", "_"))
+    tagsetc.open_project().close()
+    make_project("a.conllu", Path("a.conllu").read_text(encoding="utf-8"), spec="ud")
+    with tagsetc.open_project() as project:
+        project.set_tag(token(project, "zoveel"), "ADV")
+    assert rows_of("a.conllu")[0][3:5] == ["ADV", "BW"]
+
+
+def test_sheets_and_the_journal_are_no_part_of_a_folder_that_is_a_corpus(write):
+    make_project("a.tsv", untagged(TEXT), has_sample=True)
+    write("tagsetc.toml", Path("tagsetc.toml").read_text(encoding="utf-8").replace("a.tsv", "."))
+    run("select", "-o", "r.csv")
+    assert tagsetc.open_project().corpora.names == ["a.tsv", "sample.conllu"]
+
+
+def test_a_decision_that_a_file_cannot_hold_is_reported_and_keeps_no_other_out(write):
+    write("a.tsv", "café\tBW()\tcafé\n".encode("cp1252"))
+    write("tagsetc.toml", 'spec = "lassy"\n[[corpus]]\npath = "a.tsv"\nencoding = "cp1252"')
+    heard = []
+    with tagsetc.listening(heard.append), tagsetc.open_project() as project:
+        project.set_lemma(token(project, "café"), "кафе")
+        project.set_tag(token(project, "café"), NOUN)
+    assert (Path("a.tsv").read_text(encoding="cp1252"), "only in the journal" in heard[0]) == (
+        f"café\t{NOUN}\tcafé\n",
+        True,
+    )
+
+
+def test_a_sentence_is_not_checked_once_an_older_file_is_put_back():
+    make_project("a.conllu", TEXT)
+    with tagsetc.open_project() as project:
+        project.confirm(token(project, "ja"), [NOUN, STOP])
+    make_project("a.conllu", TEXT)
+    status = tagsetc.project_status(tagsetc.open_project())
+    assert (status.total.n_checked, status.n_reverted) == (0, 1)
+
+
+def test_a_conflict_that_git_left_is_no_text(write):
+    path = write("a.csv", "word,tag\n<<<<<<< HEAD\nnu,BW()\n=======\nnu,TSW()\n>>>>>>> A\n")
+    assert "conflict" in tagsetc.validate("lassy", path).problems[0].message

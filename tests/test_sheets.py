@@ -179,3 +179,10 @@ def test_a_sheet_of_running_text_trains_and_is_not_applied(write, model):
     assert tagsetc.train("lassy", "r.csv").n_tokens == 4
     with pytest.raises(tagsetc.ReadError, match="running text"):
         tagsetc.apply("r.csv")
+
+
+def test_a_sheet_shows_the_tags_that_the_file_has_and_changes_only_what_was_edited(write, model):
+    text = [[("de", NOUN, "x"), ("katten", ADVERB, "")]]
+    tagsetc.select(model, write("a.tsv", WRITERS["a.tsv"](text)), "r.csv")
+    edit("r.csv", "katten", {"tag": NOUN})
+    assert [one[1:] for one in tagsetc.apply("r.csv").corrections] == [("tag", ADVERB, NOUN)]

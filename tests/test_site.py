@@ -1,7 +1,6 @@
 """The manual, in a real browser."""
 
 import http.client
-import shutil
 import threading
 import time
 from html.parser import HTMLParser
@@ -53,31 +52,6 @@ def sites(tmp_path_factory):
         return folder / name
 
     return site
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium on the PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(browser):
-    """Any error, dialog or request to another host fails the test."""
-    page, faults = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on(
-        "request",
-        lambda request: request.url.startswith(("file:", "data:", "http://127.0.0.1:")) or faults.append(request.url),
-    )
-    yield page
-    page.close()
-    assert faults == []
 
 
 def results(page):

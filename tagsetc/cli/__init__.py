@@ -12,10 +12,10 @@ from tagsetc.cli.terminal import say, showing_progress
 from tagsetc.errors import InputError, SpecError, TagsetcError
 
 _SECTIONS = {
+    "Work in a project": projects.COMMANDS,
     "Design a tagset": specs.COMMANDS,
     "Work on a corpus": corpora.COMMANDS + mappings.COMMANDS,
     "Train a tagger": tagging.COMMANDS,
-    "Work in a project": projects.COMMANDS,
 }
 
 

@@ -33,6 +33,30 @@ def init(folder: str, spec: str, force: bool) -> None:
         say(f"Sources for the tagger: {listing(settings.sources.paths)}.")
 
 
+@click.command("open")
+@click.argument("folder", metavar="[DIR]", default=".")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any that is free.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@annotator
+def open_workbench(folder: str, port: int, no_browser: bool, annotator: str) -> None:
+    """Work on a project, or start one, in the browser."""
+    import sys
+    import threading
+    import webbrowser
+    from contextlib import suppress
+
+    from tagsetc.workbench.app import Workbench
+
+    workbench = Workbench(folder, port, annotator)
+    show(workbench.url)
+    sys.stdout.flush()
+    say("The workbench is at that address, on this machine only, until you press Ctrl-C.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=[workbench.url], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        workbench.run()
+
+
 @click.command()
 def status() -> None:
     """Say how much is checked, and how often the tagger was right."""
@@ -105,8 +129,9 @@ def migrate(mapping: str | None, write: bool, annotator: str) -> int:
             say(f"The illegal tags of {counted(sum(done.left.values()), 'token')} stay: {listing(done.left, most=5)}.")
         if write and project.corpora.checked_sentences.any():
             (model := train_project(project, skip_illegal=True)).save(project.settings.model)
-            say(f"Trained {project.settings.model} again, on {counted(model.n_tokens, 'token')}.")
+            skipped = f", leaving out {model.n_skipped:,} without a legal tag" if model.n_skipped else ""
+            say(f"Trained {project.settings.model} again, on {counted(model.n_tokens, 'token')}{skipped}.")
     return 0
 
 
-COMMANDS = [init, status, apply, undo, migrate]
+COMMANDS = [open_workbench, init, status, apply, undo, migrate]

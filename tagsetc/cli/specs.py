@@ -109,8 +109,9 @@ def build(spec: str | None, output: str | None, no_site: bool, force: bool, **in
     from tagsetc import limits
     from tagsetc.building import Inputs, build
     from tagsetc.compiler.driver import load
+    from tagsetc.project.settings import GENERATED
 
-    output = within.output_or(output, spec, "generated")
+    output = within.output_or(output, spec, GENERATED)
     spec, inputs = within.site_inputs(spec, inputs)
     tagset = load(spec)
     names = build(tagset, output, Inputs(**inputs), site=not no_site, force=force)

@@ -144,7 +144,7 @@ def tag(alternatives: int, confidence: bool, unknown: bool, write: bool, **setti
 
         with _with_model(project, settings) as (opened, model):
             if not settings["paths"]:
-                n_tokens, n_changed = tag_project(opened, model, write=write)
+                n_tokens, n_changed = tag_project(opened, model, write=write, force=settings["force"])
                 counts = f"{n_changed:,} of the {counted(n_tokens, 'token')} that nobody has checked"
                 return say(f"Retagged {counts}." if write else f"The tagger would change {counts}; --write does that.")
     if write:
@@ -235,8 +235,7 @@ def experiment(
     from tagsetc.evaluation.experiment import experiment
 
     if project := within.settings_for(first := settings["spec"], settings["samples"]):
-        checked = [corpus.path for corpus in project.corpora if corpus.is_checked]
-        settings |= {"spec": project.spec, "samples": (first, *settings["samples"]) if first else checked}
+        settings |= {"spec": project.spec, "samples": (first, *settings["samples"]) if first else project.checked_paths}
         settings["sources"] = project.sources.joined(settings["sources"])
         settings["options"] = within.with_project_options(project, settings["options"])
     inputs = shared.inputs(*settings["samples"], *settings["sources"].paths, settings["test"], specs=[settings["spec"]])

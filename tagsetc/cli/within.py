@@ -46,7 +46,7 @@ def site_inputs(spec: str | None, inputs: dict[str, Any]) -> tuple[str, dict[str
     if (settings := settings_for(spec)) is None:
         return str(spec), inputs
     return settings.spec, {
-        "corpora": inputs["corpora"] or [corpus.path for corpus in settings.corpora if corpus.is_checked],
+        "corpora": inputs["corpora"] or settings.checked_paths,
         "mappings": inputs["mappings"] or settings.mappings,
         "pages": inputs["pages"] or settings.pages,
         "options": with_project_options(settings, inputs["options"]),

@@ -10,7 +10,7 @@ from tagsetc.corpus.addresses import Addresses, sentence_keys
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, intern
 from tagsetc.corpus.edits import Change
-from tagsetc.corpus.errors import ColumnError, UntokenisedError
+from tagsetc.corpus.errors import ColumnError, NoCorpusError, UntokenisedError
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import Reading
@@ -26,6 +26,8 @@ from tagsetc.model.tagset import Tagset
 from tagsetc.output import Output
 from tagsetc.paths import PathLike
 
+# The columns that make a table a sheet.
+ORIGIN, CHECKED = "origin", "checked"
 _SURFACE = (SPACE_AFTER, FUSED)
 
 
@@ -72,6 +74,11 @@ class Opener:
         if roles.has_passages or not file.format.has_words or not roles.word:
             reason = "this text is not cut into words yet, so it cannot take tags; 'tagsetc tag' makes a file that can"
             raise UntokenisedError(name, 0, reason)
+        if ORIGIN in file.first_batch().fields.names and CHECKED in file.first_batch().fields.names:
+            raise NoCorpusError(name, 0, "this is a sheet from 'tagsetc select'")
+        if roles.layer is None and file.format.has_place_for_each_tagset:
+            # Where several places might hold the tags, this asks which.
+            choose_roles(file, self.tagset, file.options)
         roles = self._under_earlier(file, roles) or without_other_tags(
             file, roles, keeps_tags=True, sources=tuple(self.columns), changes_format=False
         )
@@ -79,7 +86,10 @@ class Opener:
         return file, plan_retagging(file, roles, self.tagset, notation, None)
 
     def _under_earlier(self, file: CorpusFile, roles: Roles) -> Roles | None:
+        """UD's tags have other places than the rest, so neither kind is a revision of the other."""
         if roles.holds_tags or self.earlier is None:
+            return None
+        if self.earlier.notation().spans_fields != self.tagset.notation().spans_fields:
             return None
         old = choose_roles(file, self.earlier, replace(file.options, notation=""), needs_tags=False)
         if not old.holds_tags or old.layer is None:
@@ -91,7 +101,7 @@ class Opener:
         file, retagging = self.open(name)
         roles, first = retagging.roles, file.first_batch()
         text = concatenated([from_batch(batch, roles, self.columns, _SURFACE) for batch in file.batches()])
-        text = replace(text, tags=text.tags.map(partial(respelt, self.tagset, roles.notation or None, None)))
+        text = replace(text, tags=text.tags.map(partial(_as_read, self.tagset, roles.notation or None)))
         layer = retagging.layer
         reading = Reading(file.format.name, str(layer), layer.notation_name, roles.word, roles.lemma, (), file.encoding)
         return Document(text, sentence_keys(text.words, text.bounds), reading, bool(roles.lemma or first.takes_columns))
@@ -107,12 +117,21 @@ class Opener:
                 rows, texts = tags.of(batch)
                 # A table's new column for lemmas comes after that for tags.
                 if corrections.tags or batch.takes_columns:
-                    own = retagging.tag_changes(batch, rows, texts.map(spell))
+                    own = retagging.tag_changes(batch, rows, texts.map(spell).map(str.rstrip))
                     changes += _credited(own, document.text.tags)
                 if corrections.lemmas:
                     own = _lemma_changes(batch, retagging.roles, *lemmas.of(batch))
                     changes += _credited(own, document.text.lemmas)
                 write(Written(batch.handle.edited(changes)))
+
+
+def _as_read(tagset: Tagset, notation: str | None, text: str) -> str:
+    """In the main notation. One in another than its file's is a mistake, and stays one by a space at its end."""
+    return (
+        f"{text} "
+        if tagset.judge(text) and not tagset.notation(notation).judge(text)
+        else respelt(tagset, notation, None, text)
+    )
 
 
 class _Pending:

@@ -1,9 +1,11 @@
 """Drafts the mapping from one revision of a spec to the next."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from tagsetc.inquiry.revision import Revision
 from tagsetc.mapping.decisions import Decider
@@ -23,6 +25,8 @@ from tagsetc.wording import counted, listing
 # So many removed tags are tried against the draft. For any others, `mapping check` says what is still needed.
 _MOST_TRIED = 5000
 _WIDTH = 110
+_CHOICE = r'"(?:[^"\\]|\\.)*"|[^\s,>|]+'
+_OPEN = re.compile(rf"\b{UNDECIDED}\b((?: \| (?:{_CHOICE}))*)")
 
 _Values = Mapping[str, Sequence[str | None]]
 
@@ -75,8 +79,34 @@ def migration(revision: Revision, path: PathLike) -> str:
     return "\n".join(lines) + "\n"
 
 
+class OpenCase(NamedTuple):
+    """The rule in a `line` of a draft has some `choices` after its `start`."""
+
+    line: int
+    question: str
+    start: str
+    choices: list[str]
+
+
+def open_cases(text: str) -> list[OpenCase]:
+    lines, cases = text.splitlines(), []
+    for number, line in enumerate(lines):
+        if not line.startswith("#") and (match := _OPEN.search(line)):
+            choices = re.findall(_CHOICE, match[1])
+            cases.append(OpenCase(number, lines[number - 1].lstrip("# "), line[: match.start()], choices))
+    return cases
+
+
 def n_undecided(text: str) -> int:
-    return sum(UNDECIDED in line and not line.startswith("#") for line in text.splitlines())
+    return len(open_cases(text))
+
+
+def decided(text: str, choices: Sequence[str]) -> str:
+    """The draft with a choice for each of its open cases."""
+    lines = text.splitlines()
+    for case, choice in zip(open_cases(text), choices, strict=True):
+        lines[case.line] = case.start + " ".join(choice.split()) + _OPEN.split(lines[case.line], maxsplit=1)[-1]
+    return "\n".join(lines) + "\n"
 
 
 def _kept(revision: Revision) -> Iterator[str]:

@@ -114,6 +114,10 @@ class Tagset:
         """What `text` says as a token's tag, in any notation: a tag, a sequence or alternatives. False if illegal."""
         return next(filter(None, (notation.judge(text) for notation in self.notations.values())), Annotation())
 
+    def respelt(self, text: str) -> str:
+        """A token's tag, given in any notation, in the main one; '' if it is not legal."""
+        return self.notation().spell(annotation) if (annotation := self.judge(text)) else ""
+
     @property
     def has_sequences(self) -> bool:
         return any(notation.form.sequence for notation in self.notations.values())

@@ -131,7 +131,7 @@ class _Application:
             applied.slips += [Slip(self.sheet, one.rows[0].line, why) for (one, _), why in pairs if why]
             planned = [plan for plan, why in pairs if not why]
         steps, corpora = _in_phases([phases for _, phases in planned]), self.project.corpora
-        applied.n_checked += len(planned)
+        applied.n_checked += sum(sentence.is_whole for sentence, _ in planned)
         for step in (step for _, (_, *others) in planned for own in others for step in own if step.changes_file):
             row = corpora.addresses(step.address.file).row(step.address._replace(word=""))
             first = int(corpora.first_rows[corpora.names.index(step.address.file)])
@@ -145,8 +145,8 @@ class _Application:
             self.project.store.decide(steps, Path(self.sheet).name, (n_right, len(words)))
 
     def _refusal(self, planned: Sequence[list[list[Step]]]) -> str:
-        """Why the files cannot take the new words of some sentences, or ''."""
-        store, steps = self.project.store, _in_phases([phases[:2] for phases in planned])
+        """Why the files cannot take some sentences, or ''."""
+        store, steps = self.project.store, _in_phases(planned)
         try:
             if steps:
                 with store.drafted(store.journal.new(steps)):
@@ -177,7 +177,11 @@ class _Application:
                 address = old[0].address._replace(offset=word.offset, word=word.row.word)
                 token = Token(address, "", "") if at else old[0]._replace(address=address)
                 phases[2] += self._corrections(sentence, token, word)
-        if sentence.is_whole and (any(phases) or not corpora.checked_sentences[number]):
+        if not sentence.is_whole:
+            progress.notify(
+                f"{self.sheet}:{sentence.rows[0].line}: this sentence lacks a row, so it does not count as checked."
+            )
+        elif any(phases) or not corpora.checked_sentences[number]:
             phases[2].append(Step(CHECKED, tokens[0].address._replace(word="")))
         return phases
 
@@ -189,7 +193,8 @@ class _Application:
             # A model without a lemmatiser proposes none, which takes no lemma away.
             if new == now or (kind == LEMMA and not new and not (origin and origin.lemma)):
                 continue
-            if now not in (then, "") and not self.force and not self._is_own(kind, token):
+            proposed = origin and (self.project.tagset.respelt(origin.tag) if kind == TAG else origin.lemma)
+            if now not in (then, proposed, "") and not self.force and not self._is_own(kind, token):
                 reason = (
                     f"the {kind} of '{token.word}' has become {now} in the file since; to make it {new}, add --force"
                 )

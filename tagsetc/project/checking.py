@@ -22,7 +22,7 @@ class Validation(NamedTuple):
 
     @staticmethod
     def of(project: Project) -> "Validation":
-        project.save()
+        project.store.try_to_save()
         files = [one.path for one in project_status(project).files if one.n_untagged < one.n_tokens]
         files += (error.file for error in project.store.unreadable.values())
         corpora = project.corpora

@@ -1,14 +1,16 @@
 """All the tokens of a project in one table, with the decisions that are not in the files yet."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tagsetc.corpus.addresses import Address, Addresses
-from tagsetc.corpus.columns import Column, Flags, Indices
+from tagsetc.corpus.columns import Column, Flags, Indices, intern
 from tagsetc.corpus.places import Place
+from tagsetc.corpus.sentences import Sentences, from_words
 from tagsetc.project.decisions import CHECKED, FLAG, LEMMA, MIGRATION, TAG, Decision, Step
 from tagsetc.project.journal import Journal
 from tagsetc.project.shelf import Shelf
@@ -27,15 +29,27 @@ class Token(NamedTuple):
 
 
 class Marks:
-    """How many decisions confirm each sentence, which set each token's tag or lemma, and each token's flags."""
+    """How many decisions confirm each sentence, which set each token's tag or lemma, and each token's flags.
+
+    A confirmation lapses if a token has no tag, or is among the `reverted`.
+    """
 
     def __init__(self, n_sentences: int) -> None:
         self.n_confirmations = np.zeros(n_sentences, np.int64)
         self.decided: dict[str, dict[int, list[Decision]]] = {TAG: {}, LEMMA: {}}
+        self.last_steps: dict[int, Step] = {}
+        self.reverted: list[int] = []
         self.flags: dict[int, list[tuple[Decision, str]]] = {}
 
     def rows(self, kind: str) -> Indices:
         return np.array(sorted(row for row, own in self.decided[kind].items() if own), np.int64)
+
+    def is_decided(self, kind: str, row: int) -> bool:
+        return bool(self.decided[kind].get(row))
+
+    def is_vouched_for(self, row: int) -> bool:
+        """Whether someone has looked at this very token's tag, and not only at its sentence."""
+        return any(not decision.score for decision in self.decided[TAG].get(row, []))
 
     def note(self, row: int) -> str:
         return next((note for _, note in reversed(self.flags.get(row, []))), "")
@@ -86,6 +100,17 @@ class Corpora:
         rows = slice(*text.bounds[sentence : sentence + 2])
         return list(map(Token, addresses, text.tags.take(rows).tolist(), text.lemmas.take(rows).tolist()))
 
+    def sentence_text(self, sentence: int) -> Sentences:
+        """Its words, and the columns that a tagger reads."""
+        rows = slice(*self.text.bounds[sentence : sentence + 2])
+        extras = {name: intern(column.take(rows).tolist()) for name, column in self.text.extras.items()}
+        return replace(from_words([self.text.words.take(rows).tolist()]), extras=extras)
+
+    def sentence_words(self, sentence: int, name: str) -> str:
+        """Those of a sentence, if that is in the file with this name."""
+        first, end = self.first_sentences[self._numbers[name] :][:2]
+        return " ".join(self.sentence_text(sentence).words.tolist()) if first <= sentence < end else ""
+
     def tokens(self, rows: Indices) -> Iterator[Token]:
         sentence, own = -1, list[Token]()
         for row, number in zip(rows.tolist(), (self.text.bounds.searchsorted(rows, "right") - 1).tolist(), strict=True):
@@ -107,6 +132,12 @@ class Corpora:
         row = self.row(step.address)
         return row is not None and self.column(step.kind)[row] == step.old
 
+    def can_undo(self, decision: Decision, inverse: Step) -> bool:
+        """Not where the token has changed since, nor where someone has decided on it since."""
+        if (row := self.row(inverse.address)) is None or not self.fits(inverse):
+            return False
+        return all(one.time <= decision.time for one in self.marks.decided[inverse.kind].get(row, []))
+
     def _take(self, step: Step) -> None:
         if step.kind in (TAG, LEMMA) and self.fits(step):
             vocabulary = self.shelf.vocabularies[1 if step.kind == TAG else 2]
@@ -124,22 +155,41 @@ class Corpora:
         marks = Marks(self.text.n_sentences)
         for decision in self.journal.standing():
             self._mark(marks, decision, stands=True)
+        lapsed = np.append(np.flatnonzero(~self.text.is_tagged), self._drop_reverted(marks)).astype(np.int64)
+        marks.n_confirmations[self.text.bounds.searchsorted(lapsed, "right") - 1] = 0
         return marks
+
+    def _drop_reverted(self, marks: Marks) -> list[int]:
+        """The tokens that have again the tag that someone corrected, as after an older file was put back."""
+        marks.reverted = [row for row, step in marks.last_steps.items() if self.text.tags[row] == step.old != step.new]
+        for row in marks.reverted:
+            del marks.decided[TAG][row]
+        return marks.reverted
 
     def _mark(self, marks: Marks, decision: Decision, *, stands: bool) -> None:
         for step in () if decision.origin == MIGRATION else decision.steps:
             if step.kind == CHECKED and (sentence := self.sentence(step.address)) is not None:
-                marks.n_confirmations[sentence] += 1 if stands else -1
+                marks.n_confirmations[sentence] = max(0, marks.n_confirmations[sentence] + (1 if stands else -1))
             elif step.kind == FLAG and (row := self.row(step.address)) is not None:
                 others = [flag for flag in marks.flags.get(row, []) if flag[0] is not decision]
                 marks.flags[row] = [*others, (decision, step.new)] if stands else others
             elif step.kind in (TAG, LEMMA) and (row := self.row(step.address)) is not None:
                 earlier = [one for one in marks.decided[step.kind].get(row, []) if one is not decision]
                 marks.decided[step.kind][row] = [*earlier, decision] if stands else earlier
+                if step.kind == TAG:
+                    marks.last_steps[row] = step
 
     @property
     def checked_sentences(self) -> Flags:
         return np.asarray(self._is_gold | (self.marks.n_confirmations > 0))
+
+    @property
+    def n_checked(self) -> int:
+        return int(np.diff(self.text.bounds) @ self.checked_sentences)
+
+    @property
+    def checked_tags(self) -> dict[str, int]:
+        return self.text.tags.take(self.checked_tokens).counts()
 
     @property
     def checked_tokens(self) -> Flags:

@@ -4,19 +4,23 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from tagsetc.corpus.addresses import letters
 from tagsetc.corpus.documents import Corrections, Document, Opener
+from tagsetc.corpus.errors import AccessError
 from tagsetc.corpus.recutting.cutter import Recut
 from tagsetc.corpus.recutting.files import Cuts, cut_file
-from tagsetc.errors import ReadError
+from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.project.decisions import BETWEEN, CUTS, JOIN, SPLIT, TAG, WORDS, Decision, Step
 from tagsetc.project.journal import new_id
 
 _DRAFT = re.compile(r"\.+tagsetc-[0-9a-f]{12}-.+")
+
+
+class UnfitError(ReadError):
+    """The file's format or encoding cannot hold a decision."""
 
 
 def draft_path(path: str, id_: str) -> Path:
@@ -51,10 +55,11 @@ class _Expected:
 
 
 class Draft:
-    """`document` is what it holds. `conflicts` has the steps that no longer fitted, since the file had changed."""
+    """`document` is what it holds. `conflicts` has the steps that no longer fitted, since the file had changed.
+    The options of the `opener` are those for this file."""
 
     def __init__(self, opener: Opener, name: str, file: str, document: Document) -> None:
-        self.opener, self.name, self.file = replace(opener, options=opener.options.for_file(file)), name, file
+        self.opener, self.name, self.file = opener, name, file
         self.id, self.document, self.conflicts = new_id(), document, list[Step]()
         self.path = draft_path(file, self.id)
 
@@ -86,8 +91,12 @@ class Draft:
                     self._cut_sentence(*steps)
                 else:
                     (self._recut if kind == WORDS else self._correct)(steps)
+        except AccessError:
+            raise
         except ReadError as error:
-            raise ReadError(self.file, error.line, error.reason) from None
+            raise UnfitError(self.file, error.line, error.reason.partition("; name a")[0]) from None
+        except TagsetcError as error:
+            raise UnfitError(self.file, 0, str(error).removeprefix(f"{self.path}: ")) from None
 
     def correct(self, corrections: Corrections) -> None:
         expected = _Expected(self.document)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsetc import progress
-from tagsetc.corpus.columns import Column, Indices
+from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.documents import Corrections
 from tagsetc.corpus.sentences import Sentences
 from tagsetc.errors import InputError, TagsetcError
@@ -79,14 +79,19 @@ def project_model(project: Project, commands: Sequence[str] = ()) -> Model:
     return model
 
 
-def given_labels(model: Model, corpora: Corpora, rows: Indices) -> Indices:
-    """The model's label for each tag that someone has set, and -1 for the other tokens."""
-    labels = corpora.text.tags.take(rows).array(lambda tag: model.labels.numbers.get(tag, -1))
-    return np.where(corpora.is_settled(TAG)[rows], labels, -1)
+def _kept(corpora: Corpora, kind: str, *, force: bool) -> Flags:
+    """The tags, or lemmas, that stay. One that the journal does not know of may be someone's work too."""
+    is_settled = corpora.is_settled(kind)
+    return is_settled if force else is_settled | corpora.column(kind).array(bool, bool)
 
 
-def tag_project(project: Project, model: Model | None = None, *, write: bool = False) -> Retagged:
-    """Tag the sentences that nobody has checked, around the tags that people have set. Only `write` changes files."""
+def _given_labels(model: Model, corpora: Corpora, is_kept: Flags) -> Indices:
+    return np.where(is_kept, corpora.text.tags.array(lambda tag: model.labels.numbers.get(tag, -1)), -1)
+
+
+def tag_project(project: Project, model: Model | None = None, *, write: bool = False, force: bool = False) -> Retagged:
+    """Tag the sentences that nobody has checked, around the tags that they have. `force` replaces all tags and lemmas
+    there but those that the journal says someone has set. Only `write` changes files."""
     model = model or project_model(project)
     with project.store.lock:
         project.save()
@@ -95,9 +100,10 @@ def tag_project(project: Project, model: Model | None = None, *, write: bool = F
         if not len(rows):
             return Retagged(0, 0)
         text = Text.of(corpora.text.take(rows).compacted())
-        decisions = model.decide(text, 1, given_labels(model, corpora, rows))
-        tags = _news(corpora, TAG, rows, Column(model.labels.names, decisions.labels[:, 0]))
-        lemmas = _news(corpora, LEMMA, rows, model.lemmas(text, decisions))
+        kept = {kind: _kept(corpora, kind, force=force) for kind in (TAG, LEMMA)}
+        decisions = model.decide(text, 1, _given_labels(model, corpora, kept[TAG])[rows])
+        tags = _news(corpora.text.tags, kept[TAG], rows, Column(model.labels.names, decisions.labels[:, 0]))
+        lemmas = _news(corpora.text.lemmas, kept[LEMMA], rows, model.lemmas(text, decisions))
         n_changed = 0
         for name, first, end in zip(corpora.names, corpora.first_rows.tolist(), corpora.first_rows[1:], strict=False):
             takes_lemmas = corpora.shelf.volumes[name].takes_lemmas
@@ -111,12 +117,14 @@ def tag_project(project: Project, model: Model | None = None, *, write: bool = F
     return Retagged(len(rows), n_changed)
 
 
-def _news(corpora: Corpora, kind: str, rows: Indices, guesses: Column[str] | None) -> tuple[Indices, Column[str]]:
-    """The guesses that differ from what the tokens have, where nobody has set that."""
+def _news(
+    present: Column[str], is_kept: Flags, rows: Indices, guesses: Column[str] | None
+) -> tuple[Indices, Column[str]]:
+    """The guesses that differ from what the tokens have, where that is not kept."""
     if guesses is None:
         return rows[:0], Column([], rows[:0])
-    pairs = zip(corpora.column(kind).take(rows).tolist(), guesses.tolist(), strict=True)
-    is_new = np.array([new not in (old, "_") for old, new in pairs], bool) & ~corpora.is_settled(kind)[rows]
+    pairs = zip(present.take(rows).tolist(), guesses.tolist(), strict=True)
+    is_new = np.array([new not in (old, "_") for old, new in pairs], bool) & ~is_kept[rows]
     return rows[is_new], guesses.take(is_new)
 
 
@@ -147,5 +155,5 @@ def select_in_project(
     text = replace(corpora.text, extras={name: corpora.text.extras[name] for name in settings.sources.column_names})
     spec = spec_name(project.tagset, relative(settings.spec, settings.root))
     pool = Pool(text, settings.options, spec, settings.root, lambda path: corpora.shelf.document(names[path]))
-    given = given_labels(model, corpora, np.arange(len(text)))
+    given = _given_labels(model, corpora, corpora.is_settled(TAG))
     return select_from(model, pool, sheet, n_tokens, to, ~corpora.checked_sentences, given)

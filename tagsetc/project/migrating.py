@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tagsetc.compiler.layers import MAPPING_SUFFIX
 from tagsetc.corpus.columns import Column, paired
 from tagsetc.errors import InputError
 from tagsetc.inquiry.revision import compare
@@ -12,16 +11,13 @@ from tagsetc.mapping.migration import migration, n_undecided
 from tagsetc.mapping.routes import Route
 from tagsetc.mapping.routes import Step as Leg
 from tagsetc.mapping.tokens import mapped
-from tagsetc.model.tagset import Tagset
 from tagsetc.output import Output
 from tagsetc.paths import PathLike, relative
 from tagsetc.project.decisions import MIGRATION, TAG, Step
 from tagsetc.project.project import Project
-from tagsetc.project.versions import is_same_spec
+from tagsetc.project.versions import DRAFT, is_same_spec
 from tagsetc.syntax.lines import make_source
 from tagsetc.wording import counted
-
-DRAFT = f"migration{MAPPING_SUFFIX}"
 
 
 @dataclass(frozen=True)
@@ -45,6 +41,8 @@ def migrate(project: Project, mapping: PathLike | None = None, *, write: bool = 
         old, new = project.kept_spec.earlier(project.tagset), project.tagset
         if mapping is None and old is None:
             return Migration()
+        if not mapping and Path(draft).exists() and n_undecided(text := Path(draft).read_text(encoding="utf-8-sig")):
+            return Migration(n_undecided=n_undecided(text), draft=text)
         if mapping or Path(draft).exists():
             rules = load_mapping(mapping or draft)
         else:
@@ -64,15 +62,13 @@ def migrate(project: Project, mapping: PathLike | None = None, *, write: bool = 
             if len(rows):
                 project.store.decide([Step(TAG, token.address, token.tag, tag) for token, tag in tokens], MIGRATION)
             project.save()
-            project.kept_spec.keep(new)
-            if mapping is None and Path(draft).exists():
-                # It names the version that is no longer kept, and must not be taken for the next revision's.
-                Path(draft).replace(project.kept_spec.folder / "last-migration.txt")
+            project.kept_spec.keep_after_migration(new)
         return result
 
 
 def write_draft(project: Project, result: Migration) -> str:
-    Output(path := relative(project.settings.root / DRAFT)).write_text(result.draft)
+    if not Path(path := relative(project.settings.root / DRAFT)).exists():
+        Output(path).write_text(result.draft)
     return f"The two versions leave {counted(result.n_undecided, 'case')} open. Decide those marked DECIDE in {path}."
 
 
@@ -82,10 +78,6 @@ def _migrated(project: Project, rules: Mapping) -> Column[str]:
     if not is_same_spec(rules.target, new):
         raise InputError(f"the mapping leads to {rules.target.name}, and not to the project's spec as it is now")
     route, main = Route(old, rules.target, (Leg(old, rules.target, rules),)), rules.target.notation()
-    tags = text.tags.map(lambda tag: _in_main_notation(old, tag))
+    tags = text.tags.map(old.respelt)
     candidates, _ = mapped(route, old.notation(), main, tags, text.words.take, text.lemmas.take)
     return Column([main.spell(found[0]) if found else "" for found in candidates.values], candidates.codes)
-
-
-def _in_main_notation(tagset: Tagset, text: str) -> str:
-    return tagset.notation().spell(tagset.judge(text)) if tagset.judge(text) else ""

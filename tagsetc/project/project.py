@@ -17,7 +17,7 @@ from tagsetc.corpus.tokens import one_line
 from tagsetc.errors import InputError
 from tagsetc.paths import PathLike
 from tagsetc.project.corpora import Corpora, Token
-from tagsetc.project.decisions import BETWEEN, CHECKED, FLAG, JOIN, LEMMA, SPLIT, TAG, WORDS, Decision, Step
+from tagsetc.project.decisions import BETWEEN, CHECKED, FLAG, JOIN, LEMMA, MIGRATION, SPLIT, TAG, WORDS, Decision, Step
 from tagsetc.project.searching import Matches, Query, matching
 from tagsetc.project.settings import Settings, read_settings
 from tagsetc.project.store import StaleError, Store
@@ -63,8 +63,9 @@ class Project:
         self.store.save()
 
     def close(self) -> None:
+        """It saves, and where a file cannot be saved it says so and leaves the decisions in the journal."""
         with self.store.lock:
-            self.store.save()
+            self.store.try_to_save()
             self.store.shelf.store()
 
     def search(self, query: Query) -> Matches:
@@ -117,13 +118,14 @@ class Project:
                 self._sentence(step.address)
             return self.store.decide(steps, origin, score)
 
-    def set_tag(self, tokens: Tokens, tag: str) -> Decision:
+    def set_tag(self, tokens: Tokens, tag: str, lemma: str | None = None) -> Decision:
         """For one token, or for all the matches of a search. Giving a token the tag that it has marks that as right."""
-        tag = self.legal_tag(tag)
-        return self._decide([Step(TAG, token.address, token.tag, tag) for token in _each(tokens)])
+        tag, own = self.legal_tag(tag), _each(tokens)
+        steps = [Step(TAG, token.address, token.tag, tag) for token in own]
+        return self._decide(steps if lemma is None else steps + _lemma_steps(own, lemma))
 
     def set_lemma(self, tokens: Tokens, lemma: str) -> Decision:
-        return self._decide([Step(LEMMA, token.address, token.lemma, _tidy(lemma)) for token in _each(tokens)])
+        return self._decide(_lemma_steps(_each(tokens), lemma))
 
     def confirm(
         self, token: Token, tags: Sequence[str] = (), lemmas: Sequence[str] = (), *, origin: str = "",
@@ -191,7 +193,7 @@ class Project:
                 return None
             self.store.refresh(decision.files)
             steps = [step.inverse() for step in reversed(decision.steps) if step.changes_file]
-            kept = [step for step in steps if decision.cuts or self.corpora.fits(step)]
+            kept = [step for step in steps if decision.cuts or self.corpora.can_undo(decision, step)]
             if len(kept) < len(steps):
                 progress.notify(
                     f"{len(steps) - len(kept):,} of its tags and lemmas have changed since, and stay as they are."
@@ -201,6 +203,8 @@ class Project:
             except StaleError as error:
                 progress.notify(f"{error}, so the file stays as it is.")
                 self.store.decide([], undoes=decision.id)
+            if decision.origin == MIGRATION:
+                self.kept_spec.undo_migration()
             return decision
 
 
@@ -213,6 +217,10 @@ def recut_steps(tokens: Sequence[Token], words: Sequence[str]) -> list[Step]:
     steps += [Step(LEMMA, one.address, one.lemma) for one in tokens[1:] if one.lemma]
     cut = BETWEEN.join(token.word for token in tokens), BETWEEN.join(word.strip() for word in words)
     return [*steps, Step(WORDS, tokens[0].address._replace(word=old), *cut)]
+
+
+def _lemma_steps(tokens: Sequence[Token], lemma: str) -> list[Step]:
+    return [Step(LEMMA, token.address, token.lemma, _tidy(lemma)) for token in tokens]
 
 
 def _each(tokens: Tokens) -> list[Token]:

@@ -20,14 +20,14 @@ _MOST_WILDCARDS = 5
 class Query:
     """All that is given must hold. In a `word` or a `lemma`, `*` is any letters and `|` separates alternatives, and
     small letters find capitals too. `where` is a condition such as `POS = N, GETAL != ev`. `before` and `after` are for
-    the neighbours in the same sentence."""
+    the neighbours in the same sentence: each is a query, or a word."""
 
     word: str = ""
     lemma: str = ""
     tag: str = ""
     where: str = ""
-    before: "Query | None" = None
-    after: "Query | None" = None
+    before: "Query | str | None" = None
+    after: "Query | str | None" = None
     checked: bool | None = None
     flagged: bool = False
 
@@ -54,8 +54,8 @@ class Matches:
         return dict(sorted(self.corpora.text.tags.take(self.rows).counts().items(), key=lambda item: -item[1]))
 
 
-def matching(tagset: Tagset, corpora: Corpora, query: Query) -> Flags:
-    text = corpora.text
+def matching(tagset: Tagset, corpora: Corpora, query: Query | str) -> Flags:
+    text, query = corpora.text, Query(query) if isinstance(query, str) else query
     flags = np.ones(len(text), bool)
     for pattern, column in ((query.word, text.words), (query.lemma, text.lemmas)):
         if pattern:

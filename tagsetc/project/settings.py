@@ -10,10 +10,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tagsetc.compiler.layers import SUFFIX
+from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX
+from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.errors import ReadError, TagsetcError
-from tagsetc.paths import PathLike, relative
+from tagsetc.paths import PathLike, relative, suffix_of
+from tagsetc.project.journal import FOLDER
 from tagsetc.tagging.sources.requests import Sources, split_spec
 from tagsetc.wording import did_you_mean
 
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 FILE = "tagsetc.toml"
+# Where `build` writes.
+GENERATED = "generated"
+_NO_CORPORA = (SUFFIX, MAPPING_SUFFIX, ".model", ".toml", ".md", ".json", ".html", ".py", ".sh", ".pdf", ".png")
 _KINDS = {
     "string": "a text in quotes",
     "array": 'a list, as in ["one", "two"]',
@@ -52,6 +57,17 @@ class Settings:
     @property
     def paths(self) -> list[str]:
         return [corpus.path for corpus in self.corpora]
+
+    def files_of(self, path: str) -> list[str]:
+        """In a folder, all but tagsetc's own files, and those that are plainly no corpora."""
+        found = find_files(path)
+        own = tuple(relative(self.root / name) + "/" for name in (FOLDER, GENERATED, "site"))
+        names = (os.path.normpath(name).replace(os.sep, "/") for name in found.sizes)
+        return [name for name in names if name == path or not (suffix_of(name) in _NO_CORPORA or name.startswith(own))]
+
+    @property
+    def checked_paths(self) -> list[str]:
+        return [corpus.path for corpus in self.corpora if corpus.is_checked]
 
     @property
     def options(self) -> ReadOptions:
@@ -108,7 +124,7 @@ def _settings(root: Path, table: dict[str, Any]) -> Settings:
     return Settings(
         root,
         spec(table["spec"]),
-        [Corpus(path(one["path"]), _options(one), one.get("checked", False)) for one in table.get("corpus", ())],
+        [Corpus(path(one["path"]), options_of(one), one.get("checked", False)) for one in table.get("corpus", ())],
         Sources(**sources),
         list(map(path, table.get("mappings", ()))),
         path(table["pages"]) if "pages" in table else None,
@@ -116,7 +132,7 @@ def _settings(root: Path, table: dict[str, Any]) -> Settings:
     )
 
 
-def _options(corpus: dict[str, Any]) -> ReadOptions:
+def options_of(corpus: dict[str, Any]) -> ReadOptions:
     given: dict[str, Any] = {key.replace("-", "_"): str(value) for key, value in corpus.items()}
     return ReadOptions(**{key: value for key, value in given.items() if key not in ("path", "checked")})
 
@@ -137,9 +153,11 @@ def _mistakes(root: Path, table: dict[str, Any]) -> Iterator[tuple[_Keys, str]]:
         named += [(["sources", kind], split_spec(name)[0]) for name in table.get("sources", {}).get(kind, ())]
     for number, corpus in enumerate(table.get("corpus", ())):
         named.append((["corpus", number, "path"], corpus["path"]))
+        if corpus["path"] in (earlier["path"] for earlier in table["corpus"][:number]):
+            yield ["corpus", number, "path"], f"{corpus['path']} is a corpus already"
         for key, value in corpus.items():
             try:
-                _options({key: value})
+                options_of({key: value})
             except TagsetcError as mistake:
                 yield ["corpus", number, key], str(mistake)
     yield from ((keys, f"there is no {name}") for keys, name in named if not (root / name).exists())

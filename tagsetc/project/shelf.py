@@ -125,6 +125,9 @@ class Shelf:
         text = self.sentences(volume.tokens, volume.bounds, constant(name, volume.tokens.shape[1]))
         return Document(text, volume.sentences[1], volume.reading, volume.takes_lemmas)
 
+    def has_tags(self, name: str) -> bool:
+        return bool((self.volumes[name].tokens[1] != self.vocabularies[1].code("")).any())
+
     def addresses(self, name: str) -> Addresses:
         volume = self.volumes[name]
         return Addresses(

@@ -1,6 +1,7 @@
 """Writes the `tagsetc.toml` of a folder, from what is there."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,30 +9,36 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagsetc import progress
-from tagsetc.compiler.catalogue import fitting_specs
+from tagsetc.compiler.catalogue import fitting_specs, n_legal
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX
 from tagsetc.corpus.documents import Opener
 from tagsetc.corpus.errors import UntokenisedError
+from tagsetc.corpus.formats.conllu import Conllu
 from tagsetc.corpus.reading.files import CorpusFile
-from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.samples import first_tokens
 from tagsetc.corpus.sentences import read_sentences
+from tagsetc.corpus.tokens import Tokens
+from tagsetc.corpus.writing.outputs import corpus_writer
+from tagsetc.corpus.writing.retagging import Written
 from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.inference.corpora import infer
 from tagsetc.mapping.declared import load_mapping
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import RECORD, Output
-from tagsetc.paths import PathLike, relative, suffix_of
-from tagsetc.project.journal import FOLDER
+from tagsetc.paths import PathLike, relative, unpacked
 from tagsetc.project.settings import FILE, Corpus, Settings, read_settings, schema_text
-from tagsetc.project.versions import is_same_spec
+from tagsetc.project.versions import KeptSpec, is_same_spec
 from tagsetc.sheets.rows import is_sheet
+from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES
+from tagsetc.tagging.untokenised import read_text
 
 SCHEMA_FILE = "tagsetc.schema.json"
-_NO_CORPORA = (SUFFIX, MAPPING_SUFFIX, ".model", ".toml", ".md", ".json", ".html", ".py", ".sh", ".pdf", ".png")
 _TABLES = ("tsv", "csv", "xlsx", "vertical")
+_SPEC_LINE = re.compile(r"""(?m)^\ufeff?[ \t]*"?spec"?[ \t]*=[ \t]*("[^"\n]*"|'[^'\n]*')""")
+# With more illegal tags, a bundled spec is only a relative of the corpus's own.
+_FITTING_SHARE = 0.95
 # People leave a few tokens untagged, such as empty nodes.
 _TAGGED_SHARE = 0.98
 # In a corpus the commonest word is at least this share of the tokens. In a lexicon none is.
@@ -48,10 +55,11 @@ class Found(NamedTuple):
 
 
 def candidate_files(root: Path) -> list[str]:
-    """All but tagsetc's own, and those that are plainly no corpora."""
-    names = [Path(name) for name in find_files(relative(root)).sizes if suffix_of(name) not in _NO_CORPORA]
-    own = {root / FOLDER, *(record.parent for record in root.rglob(RECORD))}
-    return [name.as_posix() for name in names if own.isdisjoint(name.resolve().parents) and not is_sheet(str(name))]
+    """Those of a folder that may be corpora or sources."""
+    written = tuple(relative(record.parent) + "/" for record in root.rglob(RECORD))
+    return [
+        name for name in Settings(root, "").files_of(relative(root)) if not (name.startswith(written) or is_sheet(name))
+    ]
 
 
 def init_project(folder: PathLike = ".", spec: str = "", *, force: bool = False) -> Settings:
@@ -69,7 +77,8 @@ def init_project(folder: PathLike = ".", spec: str = "", *, force: bool = False)
         root, names, [Corpus(one.path, is_checked=one.is_checked) for one in found if one.role == "corpus"]
     )
     write_settings(output, root, spec, corpora, [one for one in found if one.role not in ("", "corpus")])
-    return read_settings(root)
+    KeptSpec(root, settings := read_settings(root)).keep(tagset)
+    return settings
 
 
 def _own_spec(root: Path) -> str:
@@ -91,8 +100,9 @@ def _fitting_spec(root: Path, names: Sequence[str]) -> str:
     if not tagged:
         raise TagsetcError("this folder has no spec and no tags; name a spec with --spec ('tagsetc specs' lists some)")
     largest = max(tagged, key=lambda name: tagged[name].total())
-    if fitting := fitting_specs(tagged[largest]):
-        return fitting[0]
+    for name in fitting_specs(tagged[largest])[:1]:
+        if n_legal(tagged[largest], load(name)) >= _FITTING_SHARE * tagged[largest].total():
+            return name
     alike = [name for name, own in tagged.items() if sum(own[tag] for tag in tagged[largest]) * 2 > own.total()]
     Output(draft := relative(root / f"draft{SUFFIX}")).write_text(infer(alike).text)
     return draft
@@ -136,6 +146,22 @@ def _by_folder(root: Path, names: Sequence[str], corpora: Sequence[Corpus]) -> l
     wholes = (one._replace(path=top(one.path)) for one in corpora)
     pairs = zip(corpora, wholes, strict=True)
     return list(dict.fromkeys(whole if alike[whole] == sizes[whole.path] else one for one, whole in pairs))
+
+
+def cut_into_words(path: str, options: ReadOptions) -> str:
+    """Writes running text as CoNLL-U beside itself, and gives the new file's name."""
+    text = read_text(path, None, PLAIN_RULES, (), options, with_surface=True)
+    target = relative(Path(unpacked(path)).with_suffix(Conllu.new_suffix))
+    with corpus_writer(Output(target)) as write:
+        write(Written.of(Tokens(text.bounds, text.words, text.tags, others=text.extras), Conllu()))
+    return target
+
+
+def name_spec(root: Path, spec: str) -> None:
+    """Changes that one line of the settings."""
+    line = f"spec = {json.dumps(relative(spec, root), ensure_ascii=False)}"
+    text = (root / FILE).read_bytes().decode()
+    Output(root / FILE, force=True).write_text(_SPEC_LINE.sub(lambda _: line, text, count=1))
 
 
 def write_settings(output: Output, root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[Found]) -> None:

@@ -29,12 +29,14 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True)
 class Status:
-    """`flags` has each flagged token's place and note. `needs_migration` if the corpora follow an earlier spec."""
+    """`flags` has each flagged token's place and note. `needs_migration` if the corpora follow an earlier spec.
+    `n_reverted` tokens have again the tag that someone had corrected."""
 
     files: list[FileStatus]
     rounds: list[Round]
     flags: list[str]
     needs_migration: bool
+    n_reverted: int
 
     @property
     def total(self) -> FileStatus:
@@ -51,6 +53,9 @@ class Status:
             lines += ["", "The tagger was right", *table_lines(scores)]
         if self.flags:
             lines += ["", "Flagged", *(f"  {flag}" for flag in self.flags)]
+        if self.n_reverted:
+            lacking = counted(self.n_reverted, "correction")
+            lines += ["", f"The files lack {lacking} of the journal, so those sentences do not count as checked."]
         if self.needs_migration:
             lines += ["", "The spec has been revised; 'tagsetc migrate' brings the corpora up to date."]
         return "\n".join(lines)
@@ -71,5 +76,9 @@ def project_status(project: Project) -> Status:
         flags = [f"{place}: {place.context}: {marks.note(row)}" for row, place in places.items()]
         needs_migration = project.kept_spec.earlier(project.tagset) is not None
         return Status(
-            list(map(FileStatus, corpora.files.values(), *counts)), list(rounds.values()), flags, needs_migration
+            list(map(FileStatus, corpora.files.values(), *counts)),
+            list(rounds.values()),
+            flags,
+            needs_migration,
+            len(marks.reverted),
         )

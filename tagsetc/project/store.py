@@ -16,15 +16,14 @@ from filelock import FileLock
 from tagsetc import limits, progress
 from tagsetc.corpus.documents import Corrections, Opener
 from tagsetc.corpus.errors import EmptyError, NoCorpusError, UnknownFormatError
-from tagsetc.corpus.reading.folders import find_files
 from tagsetc.errors import InputError, ReadError, TagsetcError
 from tagsetc.output import Output
 from tagsetc.paths import relative
 from tagsetc.project.corpora import Corpora
 from tagsetc.project.decisions import JOIN, LEMMA, SPLIT, Decision, Step
-from tagsetc.project.drafts import Draft, delete_drafts, draft_path
+from tagsetc.project.drafts import Draft, UnfitError, delete_drafts, draft_path
 from tagsetc.project.history import History
-from tagsetc.project.journal import FOLDER, Journal, Writing
+from tagsetc.project.journal import FOLDER, Journal, Writing, new_id
 from tagsetc.project.settings import Settings
 from tagsetc.project.shelf import Shelf, Stamp, stamp_of
 
@@ -60,7 +59,7 @@ class Store:
             )
             self._read_files(list(self._files))
             self._renew()
-            self._mend()
+            self.try_to_save()
             self.shelf.store()
 
     def _list_files(self) -> None:
@@ -68,7 +67,7 @@ class Store:
         found = {
             relative(path, self.settings.root): (path, corpus.is_checked)
             for corpus in self.settings.corpora
-            for path in find_files(corpus.path).sizes
+            for path in self.settings.files_of(corpus.path)
         }
         self._files = {name: path for name, (path, _) in found.items()}
         self._checked = [name for name, (_, is_checked) in found.items() if is_checked]
@@ -106,7 +105,7 @@ class Store:
                 self.journal.abandon(writing.draft)
                 path.unlink()
 
-    def _mend(self) -> None:
+    def try_to_save(self) -> None:
         try:
             self.save()
         except (TagsetcError, OSError) as error:
@@ -124,7 +123,7 @@ class Store:
             if has_news or has_changes or listed != self._files:
                 self._renew()
             if has_news and any(one.cuts for own in self.journal.pending.values() for one in own.values()):
-                self._mend()
+                self.try_to_save()
 
     @contextmanager
     def held(self, names: Sequence[str] | None = None) -> Iterator[Corpora]:
@@ -176,16 +175,15 @@ class Store:
     def _draft(self, name: str, decisions: Sequence[Decision]) -> Iterator[Draft]:
         path = self._files[name]
         Output(path, force=True)
-        draft = Draft(self.shelf.opener, name, path, self.shelf.document(name))
+        draft = Draft(self._opener_for(name), name, path, self.shelf.document(name))
         try:
             earlier = None
             if any(one.undoes for one in decisions):
                 state = self._state(name) ^ _state_of(decisions)
                 earlier = History(self.local / "history", name).restored(state, Path(path).read_bytes())
-            if earlier is None:
-                draft.take(decisions)
-            else:
-                draft.hold(earlier)
+            # What there is to say about reading the file was said under its own name.
+            with progress.listening(lambda _: None):
+                draft.take(decisions) if earlier is None else draft.hold(earlier)
             yield draft
         except BaseException:
             if draft.id in self.journal.writings and draft.path.exists():
@@ -193,6 +191,16 @@ class Store:
             draft.discard()
             raise
         draft.discard()
+
+    def _opener_for(self, name: str) -> Opener:
+        """A file's first tags are written as those of the project's other files are."""
+        opener, volumes = self.shelf.opener, self.shelf.volumes
+        options, tagset = opener.options.for_file(self._files[name]), opener.tagset
+        if not options.notation and not self.shelf.has_tags(name):
+            usual = next((volumes[one].reading.notation for one in volumes if self.shelf.has_tags(one)), None)
+            if tagset.notation(usual).spans_fields == tagset.notation(volumes[name].reading.notation).spans_fields:
+                options = replace(options, notation=usual or "")
+        return replace(opener, options=options)
 
     def _state(self, name: str) -> int:
         ids = {id_ for writing in self.journal.written() if writing.file == name for id_ in writing.decisions}
@@ -227,8 +235,7 @@ class Store:
                 try:
                     if name not in self.shelf.volumes:
                         raise self.unreadable.get(name) or ReadError(self._files[name], 0, "it is no corpus any more")
-                    with self._draft(name, decisions := list(pending[name].values())) as draft:
-                        self._commit(draft, decisions)
+                    self._write(name, list(pending[name].values()))
                 except (TagsetcError, OSError) as error:
                     errors.append(error)
             if names:
@@ -236,9 +243,22 @@ class Store:
             if errors:
                 raise errors[0]
 
+    def _write(self, name: str, decisions: Sequence[Decision]) -> None:
+        """A decision that the file can never hold must not keep the others out."""
+        try:
+            with self._draft(name, decisions) as draft:
+                self._commit(draft, decisions)
+        except UnfitError as error:
+            if decisions[1:]:
+                self._write(name, decisions[: len(decisions) // 2])
+                self._write(name, decisions[len(decisions) // 2 :])
+            else:
+                self.journal.record_writing(Writing(new_id(), name, [decisions[0].id]))
+                progress.notify(f"A decision of {decisions[0].annotator} is only in the journal: {error}.")
+
     def rewrite(self, name: str, corrections: Corrections) -> None:
         """While the store is held and saved: writes what nobody decided, such as a tagger's guesses."""
-        with self._draft(name, []) as draft:
+        with self._draft(name, []) as draft, progress.listening(lambda _: None):
             draft.correct(corrections)
             self._commit(draft, [])
         del self._stamps[name]

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from tagsetc.compiler.driver import load
-from tagsetc.compiler.layers import SUFFIX, is_bundled
+from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX, is_bundled
 from tagsetc.corpus.columns import Column
 from tagsetc.errors import TagsetcError
 from tagsetc.model.tagset import Tagset
@@ -13,6 +13,9 @@ from tagsetc.output import Output
 from tagsetc.paths import relative
 from tagsetc.project.journal import FOLDER
 from tagsetc.project.settings import Settings
+
+# The mapping in which the open cases of a migration are decided.
+DRAFT = f"migration{MAPPING_SUFFIX}"
 
 
 def is_same_spec(one: Tagset, other: Tagset) -> bool:
@@ -24,6 +27,7 @@ class KeptSpec:
 
     def __init__(self, home: Path, settings: Settings) -> None:
         self.folder, self.settings = home / FOLDER / "spec", settings
+        self._before = self.folder.with_name("spec-before-migration")
         self._pointer = self.folder / "name.txt"
 
     def earlier(self, tagset: Tagset) -> Tagset | None:
@@ -52,3 +56,18 @@ class KeptSpec:
             name = relative(path, os.path.commonpath([one.parent for one in own]))
             Output(self.folder / name, force=True).write_text(text)
         Output(self._pointer, force=True).write_text(f"{name}\n")
+
+    def keep_after_migration(self, tagset: Tagset) -> None:
+        """The old version is set aside with its mapping, which must not be taken for the next revision's."""
+        shutil.rmtree(self._before, ignore_errors=True)
+        self.folder.replace(self._before)
+        if (draft := self.settings.root / DRAFT).exists():
+            draft.replace(self._before / DRAFT)
+        self.keep(tagset)
+
+    def undo_migration(self) -> None:
+        if self._before.exists():
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self._before.replace(self.folder)
+            if (self.folder / DRAFT).exists() and not (draft := self.settings.root / DRAFT).exists():
+                (self.folder / DRAFT).replace(draft)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tagsetc.corpus.addresses import Address, letters
 
-ORIGIN, CHECKED = "origin", "checked"
 # The sheets of version 1 had no origins.
 _VERSION = 2
 

@@ -8,8 +8,8 @@ from openpyxl.styles import Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from tagsetc.corpus.documents import CHECKED, ORIGIN
 from tagsetc.corpus.tokens import one_line
-from tagsetc.sheets.origins import CHECKED, ORIGIN
 from tagsetc.spreadsheets import as_text, from_text
 
 _WIDEST = 60

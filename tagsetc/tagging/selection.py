@@ -132,7 +132,7 @@ def select_from(
     is_spanning = model.tagset.notation(model.notation).spans_fields
     tokens = Tokens(chosen.bounds, chosen.words, tags, is_spanning, model.lemmas(part, decisions), notes)
     if (format_ := _format(sheet, to)) is None or format_.is_sheet:
-        write_sheet(sheet, format_, pool, rows, tokens)
+        write_sheet(sheet, format_, model, pool, rows, tokens)
     else:
         with corpus_writer(sheet) as write:
             write(Written.of(tokens, format_))

@@ -13,10 +13,10 @@ import numpy as np
 from tagsetc import progress
 from tagsetc.corpus.addresses import Addresses, sentence_keys
 from tagsetc.corpus.columns import Column, Indices, constant, intern
-from tagsetc.corpus.documents import Document, Opener
+from tagsetc.corpus.documents import CHECKED, ORIGIN, Document, Opener
 from tagsetc.corpus.format import WritableFormat
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.corpus.sentences import Sentences, from_words
+from tagsetc.corpus.sentences import Sentences, from_words, respelt
 from tagsetc.corpus.tokens import Tokens
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written
@@ -24,9 +24,10 @@ from tagsetc.errors import InputError, ReadError
 from tagsetc.model.tagset import Tagset
 from tagsetc.output import Output
 from tagsetc.paths import STANDARD_STREAM, relative
-from tagsetc.sheets.origins import CHECKED, ORIGIN, Origin
+from tagsetc.sheets.origins import Origin
 from tagsetc.sheets.rows import read_rows
 from tagsetc.sheets.sentences import assembled
+from tagsetc.tagging.model import Model
 from tagsetc.wording import counted
 
 _REACH = 8
@@ -56,10 +57,13 @@ def document_reader(tagset: Tagset, options: ReadOptions) -> Callable[[str], Doc
     return document
 
 
-def write_sheet(output: Output, format_: WritableFormat | None, pool: Pool, rows: Indices, tokens: Tokens) -> None:
+def write_sheet(
+    output: Output, format_: WritableFormat | None, model: Model, pool: Pool, rows: Indices, tokens: Tokens
+) -> None:
     """`tokens` are those at the `rows` of the pool, with the tagger's remarks. Without a format it is a workbook."""
     starts, remarks = tokens.bounds[:-1], dict(tokens.others)
     likely = {_PROPOSED: tokens.tags} | {name: remarks.pop(name) for name in list(remarks) if name.startswith("Alt")}
+    origins = list(_origins(output, model, pool, rows, tokens))
     numbers = np.arange(len(starts)).repeat(np.diff(tokens.bounds))
     ids = zip((numbers + 1).tolist(), (np.arange(len(rows)) - starts[numbers] + 1).tolist(), strict=True)
     others: dict[str, Column[str]] = {
@@ -69,9 +73,11 @@ def write_sheet(output: Output, format_: WritableFormat | None, pool: Pool, rows
         **likely,
         **remarks,
         "id": intern(f"s{sentence:04}w{word:03}" for sentence, word in ids),
-        ORIGIN: intern(origin.cell() for origin in _origins(output, pool, rows, tokens)),
+        ORIGIN: intern(origin.cell() for origin in origins),
     }
-    tokens = replace(tokens, lemmas=tokens.lemmas or constant("", len(rows)), others=others)
+    is_doubted = [origin.tag != proposed for origin, proposed in zip(origins, tokens.tags.tolist(), strict=True)]
+    tags, lemmas = intern(origin.tag for origin in origins), intern(origin.lemma for origin in origins)
+    tokens = replace(tokens, tags=tags, lemmas=lemmas, others=others)
     if format_:
         with corpus_writer(output) as write:
             write(Written.of(tokens, format_))
@@ -79,12 +85,12 @@ def write_sheet(output: Output, format_: WritableFormat | None, pool: Pool, rows
     from tagsetc.sheets.workbook import write_workbook
 
     columns = {name: column.tolist() for name, column in tokens.named(()).items()}
-    doubtful = others["Confidence"].where(lambda text: float(text) < _DOUBTFUL)
+    doubtful = np.flatnonzero(others["Confidence"].array(lambda text: float(text) < _DOUBTFUL, bool) | is_doubted)
     with output.open() as stream:
         write_workbook(stream, columns, list(likely), starts.tolist(), doubtful.tolist())
 
 
-def _origins(output: Output, pool: Pool, rows: Indices, tokens: Tokens) -> Iterator[Origin]:
+def _origins(output: Output, model: Model, pool: Pool, rows: Indices, tokens: Tokens) -> Iterator[Origin]:
     home = relative(pool.home, Path(os.fspath(output.path)).parent)
 
     @cache
@@ -103,8 +109,19 @@ def _origins(output: Output, pool: Pool, rows: Indices, tokens: Tokens) -> Itera
         for at, address in enumerate(addresses.of_sentence(sentence), start):
             row = rows[at] - first_row
             was = (document.text.tags[row], document.text.lemmas[row]) if document else ()
-            proposal = address.word or "_", tokens.tags[at], tokens.lemmas[at] if tokens.lemmas else ""
+            proposal = (
+                address.word or "_",
+                *_shown(model, was, tokens.tags[at], tokens.lemmas[at] if tokens.lemmas else ""),
+            )
             yield Origin(*place, address.sentence, addresses.offsets(sentence)[-1], address.offset, *proposal, was)
+
+
+def _shown(model: Model, was: Sequence[str], tag: str, lemma: str) -> tuple[str, str]:
+    """A legal tag that the file has stands, so that a sheet changes only what someone changes in it."""
+    old_tag, old_lemma = was or ("", "")
+    if model.tagset.judge(old_tag):
+        return respelt(model.tagset, None, model.notation, old_tag), old_lemma
+    return tag, old_lemma or lemma
 
 
 def read_sheet_sample(

@@ -17,6 +17,7 @@ import spec_speed
 import suspects
 import tagging_speed
 import tokenising
+import workbench
 
 import tagsetc
 
@@ -34,6 +35,8 @@ SECTIONS = {
     "sources": accuracy.sources,
     "tokenising": tokenising.treebanks,
     "projects": project_speed.projects,
+    "workbench": workbench.speed,
+    "keys": workbench.keys,
     "selection": accuracy.selection,
 }
 # These take long, or download a model, so they run only when they are named.

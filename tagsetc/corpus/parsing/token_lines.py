@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import repeat
 from typing import ClassVar
 
 import numpy as np
@@ -50,6 +51,7 @@ class Layout:
     def parse(self, piece: Piece) -> "LineBatch":
         lines = Lines(self, piece, cut_cells(piece, self.separator, is_quoted=self.is_quoted))
         self.batch.sort(lines)
+        lines.reject_conflicts()
         records = np.flatnonzero(lines.is_token)
         after_breaks = np.searchsorted(records, np.flatnonzero(lines.is_break))
         bounds = np.concatenate([[0], after_breaks, [len(records)]])
@@ -146,6 +148,13 @@ class Lines:
         self.is_token[marked] = False
         self.is_break[marked[openings.where(boundary.match)]] = True
         return marked, openings
+
+    def reject_conflicts(self) -> None:
+        """Those that git could not merge."""
+        marked = np.flatnonzero(self.is_token & (self.initials == ord(">")))
+        ends = marked[[text.startswith(">>>>>>> ") for text in self.texts(marked)]] if len(marked) else marked
+        if len(ends):
+            self.reject(ends, repeat("a merge has left both sides of a conflict above this line; keep one"))
 
     def reject_misshapen(self, hint: str) -> None:
         width, n_filled = self.layout.width, self.cells.n_filled

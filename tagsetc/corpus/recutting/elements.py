@@ -10,6 +10,7 @@ from tagsetc.corpus.parsing.xml_edits import Edit, element, start_tag_end, with_
 from tagsetc.corpus.parsing.xml_tokens import XmlBatch
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree
 from tagsetc.corpus.recutting.cutter import Cutter, Recut, pieces
+from tagsetc.wording import listing
 
 _ID = "xml:id"
 _NAME = re.compile(rb"<([^\s/>]+)")
@@ -143,8 +144,10 @@ class FoliaCutter(_ElementCutter):
 
     def _text_holder(self, row: int, node: Node) -> Node:
         texts = [child for child in node.children if child.name not in ("pos", "lemma")]
-        if [child.name for child in texts] != ["t"] or texts[0].children or texts[0].attributes:
-            raise self.refusal(row, "it has more than one plain text, a tag and a lemma")
+        if others := [f"<{child.name}>" for child in texts if child.name != "t"]:
+            raise self.refusal(row, f"its {listing(others)} would not fit the new words")
+        if len(texts) != 1 or texts[0].children or texts[0].attributes:
+            raise self.refusal(row, "it has several texts, or one with markup or an offset")
         return texts[0]
 
     def _written(self, old: Sequence[_Element], words: Sequence[str], holders: Sequence[Node]) -> str:

@@ -1,0 +1,1 @@
+"""Correcting sentences by keyboard. The browser only sends keys and shows what comes back."""

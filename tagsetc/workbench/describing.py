@@ -1,0 +1,42 @@
+"""Tags as the pages show them."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tagsetc.model.diagnosis import diagnose
+from tagsetc.model.tagset import Tagset
+from tagsetc.site.manual import explorer_url
+
+
+def manual_url(tag: str) -> str:
+    return f"/manual/{explorer_url(tag)}"
+
+
+class Meaning(NamedTuple):
+    """Each of the `features` is an attribute, a value, and what that means. An illegal tag has a `fault`."""
+
+    tag: str
+    features: tuple[tuple[str, str, str], ...] = ()
+    doc: str = ""
+    fault: str = ""
+
+    @property
+    def gloss(self) -> str:
+        return ", ".join(meaning or value for _, value, meaning in self.features)
+
+    @property
+    def url(self) -> str:
+        return manual_url(self.tag)
+
+
+@lru_cache(maxsize=20_000)
+def meaning_of(tagset: Tagset, text: str) -> Meaning:
+    if not (annotation := tagset.judge(text)):
+        return Meaning(text, fault=diagnose(tagset, text).message if text else "")
+    notation, features = tagset.notation(), []
+    for tag in annotation.tags:
+        shown = (one for one in notation.ordered(tag) if notation.layout(tag).entries[one].spelling)
+        for name, code in shown:
+            value = tagset.attributes[name].values[code]
+            features.append((name, code, value.gloss or value.long_name))
+    return Meaning(text, tuple(features), tagset.entry(annotation.simple).doc if annotation.simple else "")

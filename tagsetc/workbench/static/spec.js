@@ -1,0 +1,101 @@
+// The editor of the spec. Colours, mistakes, completions and explanations all come from the server.
+import { announce, post } from "./page.js";
+
+const PAUSE = 120;
+const holder = document.getElementById("editor"), effect = document.getElementById("effect");
+const saveButton = document.getElementById("save"), state = document.getElementById("state");
+let { text: saved, base } = holder.dataset;
+
+require.config({ paths: { vs: `${location.origin}/editor/vs` } });
+require(["vs/editor/editor.main"], () => {
+  monaco.languages.register({ id: "tagset" });
+  // An edit that was not saved outlasts the page, and the server.
+  const editor = monaco.editor.create(holder, {
+    value: localStorage.getItem(base) ?? saved, language: "tagset", automaticLayout: true, fontSize: 14,
+    theme: matchMedia("(prefers-color-scheme: dark)").matches ? "vs-dark" : "vs", minimap: { enabled: false },
+    wordWrap: "on", wordBasedSuggestions: "off", acceptSuggestionOnEnter: "off", scrollBeyondLastLine: false,
+    unicodeHighlight: { ambiguousCharacters: false }, padding: { top: 12 }, fixedOverflowWidgets: true,
+  });
+  const model = editor.getModel(), colours = editor.createDecorationsCollection();
+  model.setEOL(monaco.editor.EndOfLineSequence.LF);
+  const range = (start, end) => monaco.Range.fromPositions(model.getPositionAt(start), model.getPositionAt(end));
+  const ask = (what, position) => post(`/spec/${what}`, { text: model.getValue(), offset: model.getOffsetAt(position) });
+  const severities = { error: monaco.MarkerSeverity.Error, warning: monaco.MarkerSeverity.Warning, note: monaco.MarkerSeverity.Info };
+  let timer, isChecking = false;
+
+  // One check at a time, and none of a text that is out of date.
+  async function check() {
+    if (isChecking) return;
+    const version = model.getVersionId();
+    isChecking = true;
+    const found = await post("/spec/check", { text: model.getValue() }).catch(error => { effect.textContent = error.message; });
+    isChecking = false;
+    if (version !== model.getVersionId()) return check();
+    if (!found) return;
+    effect.innerHTML = found.html;
+    colours.set(found.colours.map(([start, end, kind]) => ({ range: range(start, end), options: { inlineClassName: `code-${kind}` } })));
+    monaco.editor.setModelMarkers(model, "tagsetc", found.marks.map(([start, end, severity, message]) => (
+      { ...range(start, Math.max(end, start + 1)), severity: severities[severity], message })));
+  }
+
+  function showState() {
+    const isSaved = model.getValue() === saved;
+    saveButton.disabled = isSaved;
+    state.textContent = isSaved ? "Saved" : "Not saved";
+    if (isSaved) localStorage.removeItem(base);
+    else localStorage.setItem(base, model.getValue());
+  }
+
+  async function save() {
+    const text = model.getValue();
+    try {
+      const done = await post("/spec/save", { text, base });
+      localStorage.removeItem(base);
+      [saved, base] = [text, done.base];
+      showState();
+      if (done.next) location.assign(done.next);
+      else check();
+    } catch (error) {
+      announce(error.message);
+    }
+  }
+
+  model.onDidChangeContent(() => {
+    showState();
+    clearTimeout(timer);
+    timer = setTimeout(check, PAUSE);
+  });
+  monaco.languages.registerCompletionItemProvider("tagset", {
+    triggerCharacters: ["<", "=", ",", "|", "[", " "],
+    async provideCompletionItems(_, position) {
+      const word = model.getWordUntilPosition(position);
+      const place = new monaco.Range(position.lineNumber, word.startColumn, position.lineNumber, word.endColumn);
+      const suggestions = (await ask("complete", position)).map(([label, detail, documentation], rank) => ({
+        label, detail, documentation, insertText: label, range: place, sortText: String(rank).padStart(4, "0"),
+        kind: monaco.languages.CompletionItemKind.Value,
+      }));
+      return { suggestions };
+    },
+  });
+  monaco.languages.registerHoverProvider("tagset", {
+    provideHover: async (_, position) => ({ contents: [{ value: await ask("hover", position) }] }),
+  });
+  editor.addCommand(monaco.KeyMod.CtrlCmd | monaco.KeyCode.KeyS, save);
+  saveButton.addEventListener("click", save);
+  effect.addEventListener("click", ({ target }) => {
+    const lineNumber = Number(target.closest("[data-line]")?.dataset.line);
+    if (!lineNumber) return;
+    editor.revealLineInCenter(lineNumber);
+    editor.setPosition({ lineNumber, column: 1 });
+    editor.focus();
+  });
+  setInterval(async () => {
+    const known = base, now = await fetch("/spec/version").then(reply => reply.json()).catch(() => known);
+    if (now === base || known !== base) return;
+    if (model.getValue() === saved) location.reload();
+    else announce("The spec has changed on the disk, so this edit cannot be saved. Copy it, and load the page again.");
+  }, 2000);
+  showState();
+  check();
+  editor.focus();
+});

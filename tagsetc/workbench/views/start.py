@@ -1,0 +1,174 @@
+"""Makes a project of a folder: which files, how each is read, and which spec."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from tagsetc import limits, progress
+from tagsetc.compiler.catalogue import fitting_specs
+from tagsetc.compiler.layers import SUFFIX, bundled_specs
+from tagsetc.corpus.reading.choosing import choose_roles
+from tagsetc.corpus.reading.files import CorpusFile
+from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.reading.samples import first_tokens
+from tagsetc.errors import InputError, ReadError
+from tagsetc.inference.corpora import infer
+from tagsetc.output import Output
+from tagsetc.paths import relative
+from tagsetc.project.settings import FILE, Corpus, options_of
+from tagsetc.project.starting import Found, candidate_files, cut_into_words, write_settings
+from tagsetc.workbench.bench import Bench
+from tagsetc.workbench.views.common import Form, body_of, form_of, page, redirect, route
+
+ROLES = {
+    "corpus": "to be tagged and checked",
+    "checked": "checked by people already",
+    "corpora": "a source, in another tagset",
+    "lexicons": "a lexicon",
+    "texts": "untagged text to learn from",
+    "": "leave out",
+}
+COLUMNS = {"word_column": "word", "column": "tag", "lemma_column": "lemma"}
+_ENCODINGS = ("", "cp1252", "latin-1", "utf-16")
+_N_ROWS, _MOST_ENTRIES = 4, 60
+_FILE_NAME = re.compile(r"(?!\.)[^\\/:*?\"<>|\x00-\x1f]{1,200}")
+_DRAFT, _EMPTY = "(draft)", "(empty)"
+_EMPTY_SPEC = """[tagset] "Our tagset"
+
+# The parts of speech. Replace these with your own.
+[P] POS = N 'noun', V 'verb', X 'other'.
+
+# An attribute, and the tags that have it:
+# [P] NUMBER = sg 'singular', pl 'plural'.
+# [D] <POS = N> => <NUMBER>
+"""
+
+
+@dataclass
+class Entry:
+    """A file, or a folder with `n_files` of which the first is shown. `chosen` has the field for each of `COLUMNS`."""
+
+    name: str
+    path: str
+    n_files: int
+    options: ReadOptions
+    role: str = ""
+    format: str = ""
+    error: str = ""
+    is_running_text: bool = False
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    chosen: dict[str, str] = field(default_factory=dict)
+    tags: Mapping[str, int] = field(default_factory=dict)
+
+
+def _entries(root: Path, form: Form) -> Iterator[Entry]:
+    """A link may lead out of the folder, so what it points to is not offered."""
+    groups: dict[str, list[str]] = {}
+    for path in candidate_files(root):
+        if Path(path).resolve().is_relative_to(root):
+            groups.setdefault(Path(relative(path, root)).parts[0], []).append(path)
+    for name, paths in list(groups.items())[:_MOST_ENTRIES]:
+        given = {key: form.get(f"{key}:{name}", "") for key in (*COLUMNS, "encoding")}
+        entry = Entry(name, relative(root / name), len(paths), options_of(given))
+        with progress.listening(lambda _: None):
+            _look_at(entry, paths[0])
+        entry.role = role if (role := form.get(f"role:{name}")) in ROLES else "corpus" if entry.format else ""
+        yield entry
+
+
+def _look_at(entry: Entry, path: str) -> None:
+    try:
+        file = CorpusFile(path, entry.options)
+        entry.format, batch, sample = file.format.name, file.first_batch(), first_tokens(file)
+        names = [name for name in batch.fields.names if batch.has_columns or sample.is_filled(name)]
+        entry.columns = {name: sample.texts(name)[:_N_ROWS] for name in names}
+        roles = choose_roles(file, None, entry.options, needs_tags=False)
+    except ReadError as error:
+        entry.error = error.reason.partition("\n")[0].partition("; say which")[0]
+        return
+    entry.is_running_text = roles.has_passages or not file.format.has_words
+    entry.chosen = dict(zip(COLUMNS, (roles.word, roles.tag.partition("+")[0], roles.lemma), strict=True))
+    entry.tags = roles.fit.counts if roles.fit and not entry.is_running_text else {}
+
+
+def _own_specs(root: Path) -> list[str]:
+    return sorted(path.name for path in root.glob(f"*{SUFFIX}"))
+
+
+async def start(bench: Bench, request: Request) -> Response:
+    form = request.query_params
+    entries, tags = list(_entries(bench.root, form)), Counter[str]()
+    for entry in (entry for entry in entries if entry.role in ("corpus", "checked")):
+        tags.update(entry.tags)
+    own, fitting = _own_specs(bench.root), fitting_specs(tags) if tags else ()
+    specs = dict.fromkeys(own, "in this folder") | dict.fromkeys(fitting, "bundled; it fits your tags")
+    specs |= {_DRAFT: "a draft, from the tags that your corpus has"} if tags else {}
+    specs[_EMPTY] = "an empty one, to write yourself"
+    others = [name for name in bundled_specs() if name not in specs]
+    # Until someone chooses another, the choice follows what fits best.
+    is_chosen = form.get("spec") in (*specs, *others) and form.get("spec") != form.get("best")
+    chosen = form["spec"] if is_chosen else next(iter(specs))
+    values: dict[str, Any] = {"roles": ROLES, "columns": COLUMNS, "encodings": _ENCODINGS}
+    return page(bench, "start", entries=entries, specs=specs, others=others, chosen=chosen, **values)
+
+
+def _require_no_project(bench: Bench) -> None:
+    if (bench.root / FILE).exists():
+        raise InputError("this folder is a project already")
+
+
+async def upload(bench: Bench, request: Request) -> Response:
+    _require_no_project(bench)
+    name = request.query_params.get("name", "")
+    if not _FILE_NAME.fullmatch(name) or name.lower() == FILE:
+        raise InputError(f"'{name}' cannot be the name of a file here")
+    content = await body_of(request, limits.WHOLE_FILE_BYTES)
+    try:
+        with (bench.root / name).open("xb") as stream:
+            stream.write(content)
+    except FileExistsError:
+        raise InputError(f"{name} is in this folder already, and is left as it is") from None
+    return Response(status_code=204)
+
+
+async def create(bench: Bench, request: Request) -> Response:
+    _require_no_project(bench)
+    form, root = await form_of(request), bench.root
+    entries = [entry for entry in _entries(root, form) if entry.role]
+    for entry in (entry for entry in entries if entry.error):
+        raise InputError(f"{entry.name} cannot be read: {entry.error}")
+    own = [entry for entry in entries if entry.role in ("corpus", "checked")]
+    spec = _spec(root, form.get("spec", ""), own)
+    corpora = [
+        Corpus(cut_into_words(one.path, one.options))
+        if one.is_running_text
+        else Corpus(one.path, one.options, one.role == "checked")
+        for one in own
+    ]
+    write_settings(
+        Output(root / FILE), root, spec, corpora, [Found(one.path, one.role) for one in entries if one not in own]
+    )
+    return redirect("/spec" if form.get("spec") in (_DRAFT, _EMPTY) else "/")
+
+
+def _spec(root: Path, name: str, corpora: list[Entry]) -> str:
+    if name in _own_specs(root):
+        return relative(root / name)
+    if name not in (_DRAFT, _EMPTY):
+        if name not in bundled_specs():
+            raise InputError("choose a tagset")
+        return name
+    tagged = [entry for entry in corpora if entry.tags]
+    options = ReadOptions(by_path=tuple((root / entry.name, entry.options) for entry in tagged))
+    text = infer([entry.path for entry in tagged], options).text if name == _DRAFT else _EMPTY_SPEC
+    Output(path := relative(root / f"project{SUFFIX}")).write_text(text)
+    return path
+
+
+ROUTES = [route("/start", create, "POST"), route("/upload", upload, "PUT")]
