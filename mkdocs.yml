@@ -2,14 +2,16 @@ site_name: tagsetc
 site_description: A compiler for tagset specifications
 use_directory_urls: false
 theme:
-  name: material
-  font: false
+  name: readthedocs
+  highlightjs: false
 validation:
   anchors: warn
 markdown_extensions:
   - tables
-  - pymdownx.highlight
-  - pymdownx.superfences
+  - fenced_code
+  - codehilite:
+      noclasses: true
+      guess_lang: false
   - toc:
       permalink: true
 nav:

@@ -9,6 +9,7 @@ from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.emit.artefacts import artefacts, is_listed
+from tagsetc.errors import SpecError
 from tagsetc.mapping.routes import Route, near_routes
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.tagset import Tagset
@@ -85,16 +86,16 @@ def _site(
     from tagsetc.site.assembly import assemble
     from tagsetc.site.content import pages
     from tagsetc.site.explorer import explorer_script
+    from tagsetc.site.guides import mistakes_in, read_guides
     from tagsetc.site.manual import Manual
     from tagsetc.site.prose import Prose
 
     manual = Manual(tagset, usage, tables)
-    guides = Prose(manual).guides(Path(inputs.pages)) if inputs.pages is not None else []
+    guides = read_guides(Prose(manual), Path(inputs.pages)) if inputs.pages is not None else []
     downloads = {**{Path(source.path).name: source.text for source in tagset.sources}, **texts}
     extras = {f"downloads/{name}": text.encode() for name, text in downloads.items()}
-    extras |= {name: content for guide in guides for name, content in guide.images.items()}
-    return assemble(
-        tagset.title,
-        list(pages(manual, guides, downloads)),
-        {**extras, "assets/tagset.js": explorer_script(manual).encode()},
-    )
+    extras |= {name: content for guide in guides for name, content in guide.files.items()}
+    written = list(pages(manual, guides, downloads))
+    if mistakes := list(mistakes_in(guides, {f"{page.name}.html": page.body for page in written}, extras)):
+        raise SpecError(mistakes)
+    return assemble(tagset.title, written, {**extras, "assets/tagset.js": explorer_script(manual).encode()})

@@ -16,7 +16,8 @@ from tagsetc.compiler.driver import load
 from tagsetc.errors import SpecError, TagsetcError
 from tagsetc.pages import render
 from tagsetc.paths import PathLike
-from tagsetc.serving import MANUAL_HEADERS, Server
+from tagsetc.serving import MANUAL_HEADERS, POLICY, Server
+from tagsetc.site.guides import LINKED_FILES
 
 _PAUSE = 0.25
 _VERSION = ".version"
@@ -66,14 +67,17 @@ class LiveSite:
         if name == _VERSION:
             return PlainTextResponse(str(version))
         content = files.get(name)
-        if name.endswith(".html"):
+        headers = MANUAL_HEADERS
+        if name.startswith(LINKED_FILES):
+            headers = {"Content-Security-Policy": f"{POLICY}; script-src 'none'"}
+        elif name.endswith(".html"):
             content = render("mistakes.html", mistakes=mistakes).encode() if mistakes else content
             if content is None:
                 return RedirectResponse(root)
             content = content.replace(b"</body>", (_RELOADER % (root + _VERSION, version)).encode() + b"</body>")
         if content is None:
             return PlainTextResponse("There is no such file.", 404)
-        return Response(content, headers=MANUAL_HEADERS, media_type=mimetypes.guess_type(name)[0] or "text/plain")
+        return Response(content, headers=headers, media_type=mimetypes.guess_type(name)[0] or "text/plain")
 
 
 class Preview:

@@ -153,6 +153,36 @@ def test_tags_in_a_projects_pages_are_checked_and_linked(write):
     assert {"tags-noun.html#noun(common,plural,base)", "rules.html#I01", "guide-more.html"} <= links
 
 
+def test_a_projects_pages_arrive_with_their_files_and_folders(write):
+    write("pages/a.md", "---\ntitle: 'Verbs: rules'\n---\n## Use\n\n## Use\n\n[b](more/b.md#b) [again](#use-1)")
+    write("pages/more/b.md", "# B\n\n`Slovenija` [a](../a.md#use) [pdf](<my protocol.pdf>) ![tree](../tree.svg)")
+    write("pages/more/my protocol.pdf", "%PDF")
+    write("pages/tree.svg", "<svg/>")
+    folder = tagsetc.build_site("mte-sl", "out", tagsetc.Inputs(pages="pages")).parent
+    assert list(broken_links(folder)) == []
+    first = (folder / "guide-a.html").read_text(encoding="utf-8")
+    assert "<h1>Verbs: rules</h1>" in first and "title:" not in first
+    assert sorted(path.read_text() for path in folder.glob("files/*/*/*")) == ["%PDF", "<svg/>"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[x](pos-XX.html)", "3:5: .*no page or file pos-XX.html"),
+        ("![x](tree.png)", "no page or file tree.png"),
+        ("[x](rules.html#I99)", "no heading #I99"),
+        ("[x](#nowhere)", "no heading #nowhere"),
+        ("[x](../private.txt)", "is not among the pages"),
+        ("`Ncmsx`", "this is not a tag"),
+    ],
+)
+def test_a_mistake_in_a_projects_page_gets_its_place(write, text, message):
+    write("private.txt", "")
+    write("pages/a.md", f"# A\n\n{text}")
+    with pytest.raises(tagsetc.SpecError, match=message):
+        tagsetc.build_site("mte-sl", "out", tagsetc.Inputs(pages="pages"))
+
+
 def test_the_preview_follows_each_save_and_answers_only_to_this_machine(write, page):
     preview = tagsetc.Preview(write("a.tagset", "[P] POS = first"), port=0)
     (thread := threading.Thread(target=preview.run)).start()

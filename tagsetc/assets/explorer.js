@@ -153,6 +153,7 @@
     const code = element("code", {}, tag.spellings[0]);
     return element("li", {},
       tag.url ? element("a", { href: tag.url }, code) : code,
+      element("button", { className: "copy", ariaLabel: "Copy" }),
       element("small", {}, ` ${tag.spellings.slice(1).filter(other => other.length < 12).join(" ")}`),
       element("div", {}, tag.description || ""),
       element("div", { className: "quiet" }, element("i", {}, tag.words || ""), tag.count ? ` (${amount(tag.count)}×)` : ""));

@@ -1,4 +1,4 @@
-"""Puts the pages through mkdocs and its Material theme."""
+"""Puts the pages through mkdocs, with a theme of our own."""
 
 import logging
 import os
@@ -14,21 +14,7 @@ import yaml
 from tagsetc import progress
 from tagsetc.site.content import Page
 
-# The body of a page travels in its front matter, so no text from a spec or a corpus is ever read as
-# Markdown or as a template. The page's own Markdown is only the headings, from which mkdocs makes the contents.
-_FRAME = '{% extends "base.html" %}{% block content %}{{ page.meta.body }}{% endblock %}'
-_UNUSED = ("assets/javascripts/lunr/", "assets/javascripts/workers/", "sitemap.xml", "404.html")
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
-
-def _palette(scheme: str, preference: str, icon: str, action: str) -> dict[str, Any]:
-    toggle = {"icon": f"material/{icon}", "name": action}
-    return {
-        "scheme": scheme,
-        "media": f"(prefers-color-scheme: {preference})",
-        "primary": "indigo",
-        "toggle": toggle,
-    }
 
 
 def _config(title: str, pages: Sequence[Page]) -> dict[str, Any]:
@@ -43,22 +29,10 @@ def _config(title: str, pages: Sequence[Page]) -> dict[str, Any]:
         "use_directory_urls": False,
         "nav": [{name: entry} for name, entry in menu.items()],
         "not_in_nav": "*",
-        # Material's own search needs a server, or a script from another host. The explorer takes its place.
+        # The search of mkdocs needs a server. The explorer takes its place.
         "plugins": [],
         "markdown_extensions": ["attr_list"],
-        "extra_css": ["assets/manual.css"],
-        "extra": {"generator": False},
-        "theme": {
-            "name": "material",
-            "custom_dir": "frame",
-            "font": False,
-            "icon": {"logo": "material/tag-text"},
-            "features": ["navigation.top"],
-            "palette": [
-                _palette("default", "light", "weather-night", "Dark mode"),
-                _palette("slate", "dark", "weather-sunny", "Light mode"),
-            ],
-        },
+        "theme": {"name": None, "custom_dir": str(files("tagsetc").joinpath("templates", "theme"))},
     }
 
 
@@ -69,8 +43,10 @@ def _as_entities(text: str) -> str:
 
 
 def _markdown(page: Page) -> str:
+    """The body of a page travels in its front matter, so no text from a spec or a corpus is ever read as Markdown or
+    as a template. The page's own Markdown is only the headings, from which mkdocs makes the contents."""
     headings = [(key, text) for key, text in page.headings if key.replace("-", "").replace("_", "").isalnum()]
-    front = {"title": escape(page.title), "body": str(page.body), "hide": [] if headings[3:] else ["toc"]}
+    front = {"title": escape(page.title), "body": str(page.body)}
     lines = "".join(f"## {_as_entities(text)} {{#{key}}}\n\n" for key, text in headings)
     matter = yaml.dump(front, Dumper=_DUMPER, width=1 << 30, allow_unicode=True, default_style='"')
     return f"---\n{matter}---\n\n{lines}"
@@ -86,24 +62,12 @@ def assemble(title: str, pages: Sequence[Page], extras: Mapping[str, bytes]) -> 
     with TemporaryDirectory() as name:
         root = Path(name)
         sources = {f"docs/{page.name}.md": _markdown(page) for page in pages}
-        for path, text in {
-            **sources,
-            "frame/main.html": _FRAME,
-            "mkdocs.yml": yaml.dump(_config(title, pages), Dumper=_DUMPER),
-        }.items():
+        sources["mkdocs.yml"] = yaml.dump(_config(title, pages), Dumper=_DUMPER)
+        for path, text in sources.items():
             (root / path).parent.mkdir(exist_ok=True)
             (root / path).write_text(text, encoding="utf-8")
         logging.getLogger("mkdocs").setLevel(logging.ERROR)
         build(load_config(str(root / "mkdocs.yml")))
-        built = {
-            path.relative_to(root / "site").as_posix(): path
-            for path in sorted((root / "site").rglob("*"))
-            if path.is_file()
-        }
-        site = {
-            name: path.read_bytes()
-            for name, path in built.items()
-            if not name.startswith(_UNUSED) and not name.endswith(".map")
-        }
+        site = {path.name: path.read_bytes() for path in sorted((root / "site").glob("*.html"))}
     assets = {f"assets/{asset.name}": asset.read_bytes() for asset in files("tagsetc").joinpath("assets").iterdir()}
     return {**site, **assets, **extras, ".nojekyll": b""}

@@ -25,9 +25,10 @@ from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.pages import render
 from tagsetc.site import figures
+from tagsetc.site.guides import Guide
 from tagsetc.site.manual import Manual, anchor, slugs
 from tagsetc.site.paradigms import paradigms
-from tagsetc.site.prose import Guide, Prose
+from tagsetc.site.prose import Prose
 from tagsetc.syntax.highlighting import TagsetLexer
 
 _HEADING = re.compile(r'<h2 id="([^"]*)">(.*?)</h2>')
@@ -67,6 +68,13 @@ def _feature_link(manual: Manual, name: str, value: str) -> Markup:
     )
 
 
+def _meaning(tagset: Tagset, name: str, values: str) -> str:
+    """`values` has one value of the attribute, several with commas between them, or none."""
+    known = tagset.attributes[name].values
+    names = [values] if values in known else filter(None, values.split(","))
+    return ", ".join(plain_name(known[value]) for value in names)
+
+
 def _rule_link(manual: Manual, rule: rules.Rule) -> Markup:
     return Markup('<a href="{}">{}</a>').format(manual.rule_url(rule), rule.name)
 
@@ -95,6 +103,7 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         "link": cache(partial(_link, manual)),
         "feature_link": cache(partial(_feature_link, manual)),
         "rule_link": cache(partial(_rule_link, manual)),
+        "meaning": cache(partial(_meaning, tagset)),
         "removed": partial(_removed, manual),
         "sentence": partial(sentence, tagset),
         "description": partial(description, tagset),

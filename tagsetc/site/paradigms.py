@@ -7,7 +7,10 @@ from tagsetc.model.attributes import feature_values
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
 
-_WIDEST = 8
+# How many characters of tags fit side by side on a page, the margin of each, and the room of a row's head.
+_WIDEST = 120
+_MARGIN = 4
+_STUB = 9
 _LARGEST = 150
 
 
@@ -63,9 +66,13 @@ def _paradigm(tagset: Tagset, family: str, features: dict[Tag, dict[str, str]]) 
     def n_rows(across: str) -> int:
         return len({stub(own, across) for own in features.values()})
 
-    # An attribute goes across the top only if that fills most of the cells.
+    # An attribute goes across the top only if its columns fit, and most of their cells are filled.
+    width = max(len(tagset.spell(tag)) for tag in features) + _MARGIN
     dense = [
-        name for name in varying if len(seen[name]) <= _WIDEST and n_rows(name) * len(seen[name]) <= 1.6 * len(features)
+        name
+        for name in varying
+        if len(seen[name]) * width <= _WIDEST - _STUB * (len(varying) - 1)
+        and n_rows(name) * len(seen[name]) <= 1.6 * len(features)
     ]
     across = min(reversed(dense), key=n_rows, default="")
     columns = seen[across] if across else [""]

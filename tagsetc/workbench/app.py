@@ -31,7 +31,7 @@ def application(bench: Bench) -> Starlette:
             task.cancel()
 
     routes: list[BaseRoute] = [route for view in _VIEWS for route in view.ROUTES]
-    routes.append(Mount("/static", StaticFiles(packages=[("tagsetc.workbench", "static")])))
+    routes.append(Mount("/static", StaticFiles(packages=[("tagsetc.workbench", "static"), ("tagsetc", "assets")])))
     routes.append(Mount("/editor", StaticFiles(directory=Path(rocher.path()).parent)))
     app = Starlette(routes=routes, lifespan=lifespan)
     app.state.bench = bench
