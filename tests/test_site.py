@@ -1,10 +1,13 @@
 """The manual, in a real browser."""
 
 import http.client
+import re
 import threading
 import time
 from html.parser import HTMLParser
+from itertools import islice
 from pathlib import Path
+from random import Random
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -98,7 +101,11 @@ def test_a_tag_has_a_stable_link_with_all_about_it(sites, page):
         ("lassy", "N(soort,mv,bassis)", "not a legal tag", "N(soort,mv,basis)"),
         ("lassy", "WW(tgw,pv,mv)", "not a legal tag", "WW(pv,tgw,mv)"),
         ("tdn", "ADP(type=pre)+NOU-P|INT", "2 alternatives", "ADP(type=pre)"),
-        ("tdn", "ADP(type=pre)+NOU-C(number=sgg)", "its part “NOU-C(number=sgg)”", "NOU-C(number=sg)"),
+        ("tdn", "ADP(type=pre)+NOU-C(number=sgg)", "in part 2, NOU-C(number=sgg)", "ADP(type=pre)+NOU-C(number=sg)"),
+        ("lassy", "WW(pv, tgw, met-t)", "spaces that do not belong", "WW(pv,tgw,met-t)"),
+        ("lassy", "N(soort,ev,dim,zijd,stan)", "it breaks I02", "N(soort,ev,dim,onz,stan)"),
+        ("nkjp-morfeusz", "subst:sg:nom.acc:m3", "is legal", "subst:sg:nom:m3"),
+        ("mte-sl", "ncmsn", "another letter case", "Ncmsn"),
         ("claws5", "PRP21", "word 1 of 2", "PRP"),
         ("ud-nl", "NOUN Gender=Com,Neut|Number=Sing", "is a legal tag", "NOUN Gender=Com,Neut|Number=Sing"),
         ("ud-nl", "NOUN Number=Plur|Tense=Past", "not a legal tag", "NOUN Number=Plur"),
@@ -108,7 +115,89 @@ def test_typing_in_the_explorer(sites, page, name, typed, verdict, first):
     page.goto((sites(name) / "explorer.html").as_uri())
     page.fill("#query", typed)
     page.reload()
-    assert (verdict in page.inner_text("#verdict"), results(page)[0]) == (True, first)
+    assert (verdict in page.inner_text("[role=status]"), results(page)[0]) == (True, first)
+
+
+def slips(tagset, random):
+    """Legal tags, and the ways in which people get them wrong."""
+    tags = random.sample(list(islice(tagset.inventory, 3000)), min(40, tagset.size))
+    tags += [members.first() for _, members in tagset.parts_of_speech]
+    for tag in tags:
+        notation = random.choice(tagset.corpus_notations)
+        text, other = notation.write(tag), notation.write(random.choice(tags))
+        pieces, others = (re.findall(r"." if notation.form.filler else r"\w+|\W", one) for one in (text, other))
+        at, piece, second = random.randrange(len(text)), *random.choices(range(len(pieces)), k=2)
+        yield from (text, text.lower(), text + "21", text[:at] + text[at + 1 :], text[:at] + " " + text[at:])
+        yield from (text[:at] + random.choice("aens1.") + text[at:], text + random.choice("+|-") + other)
+        yield "".join([*pieces[:piece], random.choice(others), *pieces[piece + 1 :]])
+        yield "".join([*pieces[:piece], *others[piece:]])
+        yield "".join([*pieces[:piece], *pieces[piece + 2 :]])
+        yield "".join([*pieces[: piece + 1], ".", *others[piece : piece + 1], *pieces[piece + 1 :]])
+        pieces[piece], pieces[second] = pieces[second], pieces[piece]
+        yield from ("".join(pieces), other + "+" + "".join(pieces))
+
+
+@pytest.mark.parametrize("name", tagsetc.bundled_specs())
+def test_the_explorer_answers_as_validate_does(sites, page, name):
+    def answer(text):
+        if tagset.judge(text):
+            return None
+        found = tagsetc.diagnose(tagset, text)
+        # How to extend the spec is no advice for an annotator.
+        return [[one.message for one in found.breaches if one.code != "own-feature"], list(found.suggestions)]
+
+    tagset = tagsetc.load(name)
+    texts = sorted(set(slips(tagset, Random(1))))
+    page.goto((sites(name) / "explorer.html").as_uri())
+    script = """texts => {
+      const tagset = new Tagset(TAGSET.tagset);
+      return texts.map(text => tagset.judge(text) ? null : tagset.diagnose(text))
+        .map(found => found && [found.breaches.map(one => one.message), found.suggestions]);
+    }"""
+    for text, given in zip(texts, page.evaluate(script, texts), strict=True):
+        assert given == answer(text), text
+
+
+def test_searching_from_any_page(sites, page):
+    def search(text):
+        page.goto((sites("lassy") / "pos-N.html").as_uri())
+        page.keyboard.type(f"/{text}\n")
+        page.wait_for_selector("#verdict:not(:empty)")
+
+    search("relative pronoun")
+    assert set(tagsetc.list_tags("lassy", "POS = VNW, VWTYPE = betr")) <= set(results(page))
+    assert all(tag.startswith("VNW") for tag in results(page))
+    search("appels")
+    assert page.locator("#results q mark").all_inner_texts() == ["appels"]
+    search("I02")
+    page.click("#reasons a")
+    assert page.locator(":target").get_attribute("id") == "I02"
+
+
+def test_a_word_is_found_whatever_values_are_chosen(sites, page):
+    page.goto((sites("lassy") / "pos-N.html").as_uri())
+    page.click("text=Open in the explorer")
+    page.fill("#query", "het")
+    assert "LID(bep,stan,evon)" in results(page)
+
+
+def test_a_tag_is_copied_by_its_button(sites, page):
+    page.goto((sites("lassy") / "tags-N.html").as_uri())
+    page.click('[id="N(soort,mv,basis)"] .copy')
+    page.wait_for_selector(".copy.done")
+    page.keyboard.press("/")
+    page.keyboard.press("ControlOrMeta+v")
+    assert page.input_value("#search input") == "N(soort,mv,basis)"
+
+
+@pytest.mark.parametrize("name", tagsetc.bundled_specs())
+def test_no_paradigm_overflows(sites, page, name):
+    for path in sites(name).glob("pos-*.html"):
+        if "paradigm" in path.read_text(encoding="utf-8"):
+            page.goto(path.as_uri())
+            for width in (1280, 390):
+                page.set_viewport_size({"width": width, "height": 800})
+                assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
 
 
 def test_building_a_tag_by_keyboard_offers_only_what_stays_legal(sites, page):

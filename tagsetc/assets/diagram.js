@@ -25,8 +25,8 @@ class Diagram {
       }
       return known[variable].get(node);
     };
-    const total = below(this.data.root, 0);
-    let ways = new Map([[this.data.root, 1]]);
+    const total = below(this.data.inventory, 0);
+    let ways = new Map([[this.data.inventory, 1]]);
     const counts = this.sizes.map((size, variable) => {
       const row = Array(size).fill(0), next = new Map();
       for (const [node, n] of ways) {
@@ -45,7 +45,7 @@ class Diagram {
         if (tags.length < most && below(child, path.length + 1)) walk(child, [...path, code]);
       }
     };
-    walk(this.data.root, []);
+    walk(this.data.inventory, []);
     return { total, counts, tags };
   }
 
@@ -54,25 +54,53 @@ class Diagram {
     return node === 1;
   }
 
-  // Joins the spellings that the compiler gave each value. Only needed where the tags are too many to list.
-  spell(path) {
-    const { form, layouts } = this.data;
-    const entries = layouts.find(([node]) => this.accepts(node, path))[1]
-      .filter(([, , spelling, variable, code]) => spelling && path[variable] === code);
-    const head = entries[0][2];
-    if (entries.length === 1 && form.strays.includes(head)) return head;
-    if (form.filler) {
-      if (entries.length === 1 && !entries[0][0][0] && (form.bare || [...head].length > 1 || head === form.filler)) return head;
-      const codes = Array(Math.max(form.width, entries.at(-1)[0][0] + 1)).fill(form.filler);
-      for (const [[position], , spelling] of entries) codes[position] = spelling;
-      return codes.join("");
+  // From a flat list of variables and their values.
+  path(codes) {
+    const path = this.sizes.map(() => 0);
+    for (let at = 0; at < codes.length; at += 2) path[codes[at]] = codes[at + 1];
+    return path;
+  }
+
+  // The members of a set that give each variable one of its allowed values.
+  *paths(node, allowed, chosen = [], dead = new Set()) {
+    const variable = chosen.length, key = node * (allowed.length + 1) + variable;
+    if (!node || dead.has(key)) return;
+    if (variable === allowed.length) return yield [...chosen];
+    const [level, children] = this.data.nodes[node];
+    let isDead = true;
+    for (const value of allowed[variable]) {
+      chosen.push(value);
+      for (const path of this.paths(level === variable ? children[value] : node, allowed, chosen, dead)) {
+        isDead = false;
+        yield path;
+      }
+      chosen.pop();
     }
-    const parts = [];
-    entries.forEach(([, name, spelling], index) => {
-      if (index && entries[index - 1][1] === name) parts[parts.length - 1] += form.several + spelling;
-      else parts.push(index && form.equals ? name + form.equals + spelling : spelling);
-    });
-    if (parts.length < 2 && form.bare) return parts[0];
-    return parts[0] + form.opener + parts.slice(1).join(form.separator) + form.closer;
+    if (isDead) dead.add(key);
+  }
+
+  // The `most` cheapest ways to change a path into a member of a set: each a cost, and the changes.
+  changes(root, path, costOf, most) {
+    const known = new Map([[0, []], [1, [[0, []]]]]);
+    const from = node => {
+      if (!known.has(node)) {
+        const [variable, children] = this.data.nodes[node];
+        known.set(node, children.flatMap((child, value) => value === path[variable] ? from(child)
+          : from(child).map(([cost, rest]) => [cost + costOf(variable), [[variable, value], ...rest]])).sort(compare).slice(0, most));
+      }
+      return known.get(node);
+    };
+    return from(root);
+  }
+
+  nChanges(root, path) {
+    return this.changes(root, path, () => 1, 1)[0][0];
+  }
+
+  // With the costs of nearest.py.
+  nearest(root, path, isBlamed) {
+    const options = this.changes(root, path, variable => isBlamed(variable) ? 7 : 10, 3), [[least]] = options;
+    const budget = [4, 14, 24, Infinity].find(most => most >= least);
+    return options.filter(([cost]) => cost < least + 3 && cost <= budget).map(([, own]) => Object.assign([...path], Object.fromEntries(own)));
   }
 }

@@ -110,15 +110,18 @@ def _misspelt(space: Space, name: str, text: str, layout: Layout) -> _Token:
     owner = attributes[0].glossed(attributes[0].name) if name and pool else "any attribute"
     if name.isdigit():
         owner += f", at position {int(name) + 1}"
-        used = Tags(space, layout.legal).used_values().get(attributes[0].name, ())
-        codes = (
-            attributes[0].values[value].glossed(layout.entries[attributes[0].name, value].spelling) for value in used
-        )
-        hint = f"choose from {listing(codes, 'or', most=_MOST_CODES)}" if used else "this tag has no code there"
+        hint = code_hint(space, attributes[0].name, layout)
     else:
         hint = slash_hint(attributes, text) or did_you_mean(text, meant)
     message = f"'{text}' is not a value of {owner}"
     return _Token(text, options, Breach("unknown-value", f"{message} ({hint})" if hint else message))
+
+
+def code_hint(space: Space, name: str, layout: Layout) -> str:
+    """Says which codes can stand at the position of an attribute."""
+    values, used = space.attributes[name].values, Tags(space, layout.legal).used_values().get(name, ())
+    codes = (values[value].glossed(layout.entries[name, value].spelling) for value in used)
+    return f"choose from {listing(codes, 'or', most=_MOST_CODES)}" if used else "this tag has no code there"
 
 
 def _choices(tokens: Sequence[_Token], chosen: tuple[Entry | None, ...] = ()) -> Iterator[tuple[Entry | None, ...]]:
@@ -139,7 +142,7 @@ def _starts(tagset: Tagset, notation: Notation, piece: tuple[str, str]) -> list[
     nothing, heads = tagset.space.nothing, dict(tagset.parts_of_speech)
     for guess in (False, True):
         starts = [
-            (layout, _as_head(token, entry), within, _unwritten(within.first(), layout))
+            (layout, _as_head(token, entry), within, unwritten(within.first(), layout))
             for layout in notation.legal_layouts
             for token in _tokens(tagset.space, [piece], layout, guess=guess)
             for entry in token.options
@@ -160,7 +163,7 @@ def _as_head(token: _Token, entry: Entry) -> _Token:
     return _Token(token.text, [entry], flaw)
 
 
-def _unwritten(tag: Tag, layout: Layout) -> Tag:
+def unwritten(tag: Tag, layout: Layout) -> Tag:
     return tuple(feature for feature in tag if not layout.entries[feature].spelling)
 
 
@@ -189,7 +192,7 @@ def _readings(tagset: Tagset, pieces: Sequence[tuple[str, str]], notation: Notat
 
 
 @lru_cache
-def _head_spellings(tagset: Tagset, notation: Notation) -> list[str]:
+def head_spellings(tagset: Tagset, notation: Notation) -> list[str]:
     return list(dict.fromkeys(notation.head_spelling(tags.first()) for _, tags in tagset.parts_of_speech))
 
 
@@ -211,7 +214,7 @@ def diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnosi
     pieces = _pieces(tagset, text, notation)
     readings = sorted(_readings(tagset, pieces, notation), key=lambda found: found[:2])
     if not readings:
-        heads = _head_spellings(tagset, notation)
+        heads = head_spellings(tagset, notation)
         hint = slash_hint(tagset.attributes.values(), pieces[0][1]) or did_you_mean(pieces[0][1], heads)
         message = f"'{pieces[0][1]}' is not a part of speech ({hint})"
         return Diagnosis((Breach("unknown-value", message),), _swapped(text, notation))

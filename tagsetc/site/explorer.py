@@ -1,54 +1,46 @@
-"""The data that the tag explorer reads: the compiled set, how features are spelt, and the listed tags."""
+"""The data that the tag explorer reads: the tagset, and its listed tags and words."""
 
 import json
-from itertools import chain
 
 from tagsetc.emit.exports import description
-from tagsetc.inquiry.sentences import plain_name
 from tagsetc.site.manual import Manual
+from tagsetc.site.verdicts import codes, verdict_data
+from tagsetc.wording import printable
 
 _MOST_WORDS = 50_000
+_MOST_QUOTED = 5_000
 
 
 def explorer_script(manual: Manual) -> str:
     """A script rather than JSON, because a page that is opened from disk may not fetch a file."""
-    tagset, space, notation = manual.tagset, manual.tagset.space, manual.tagset.notation()
-    legal = [tagset.inventory.node, *(layout.legal for layout in notation.legal_layouts)]
-    numbers, nodes = space.diagram.extract([*legal, *chain(*notation.reader.bars)])
+    tagset = manual.tagset
     indices = {tag: index for index, tag in enumerate(manual.spellings)}
     words: dict[str, dict[int, int]] = {
         word: dict.fromkeys((indices[tag] for tag in tags if tag in indices), 0)
         for word, tags in tagset.example_tags.items()
     }
-    for word, tags in sorted(manual.usage.tags.items(), key=lambda item: -item[1].total())[:_MOST_WORDS]:
+    commonest = sorted(manual.usage.tags.items(), key=lambda item: -item[1].total())
+    quoted = {word for word, _ in commonest[:_MOST_QUOTED]}
+    for word, tags in commonest[:_MOST_WORDS]:
         words[word] = words.get(word, {}) | {indices[tag]: count for tag, count in tags.items() if tag in indices}
     data = {
         "isComplete": manual.is_complete,
-        "root": numbers[tagset.inventory.node],
-        "nodes": nodes,
-        "variables": [[edges[1][0][0], [edge[0][1] for edge in edges[1:]]] for edges in space.edges],
-        "attributes": [
-            [
-                name,
-                attribute.gloss,
-                attribute.several,
-                [[value.name, plain_name(value)] for value in attribute.values.values()],
-            ]
-            for name, attribute in tagset.attributes.items()
-        ],
-        "form": notation.form._asdict(),
-        "layouts": [[numbers[layout.legal], sorted(layout.entries.values())] for layout in notation.legal_layouts],
-        "bars": [[rule.name, *(numbers[tags.node] for tags in rule.bars)] for rule in notation.successions],
+        "tagset": verdict_data(manual),
         "tags": [
             [
                 list(dict.fromkeys(other.write(tag) for other in tagset.notations.values())),
-                [code for feature in tag for code in space.codes[feature]],
+                codes(tagset.space, tag),
                 manual.tag_url(tag),
                 description(tagset, tag),
                 ", ".join(manual.usage.shown(tag, 3) or tagset.entry(tag).example_words),
                 manual.usage.counts[tag],
             ]
             for tag in indices
+        ],
+        "sentences": [
+            [word, indices[tag], *(printable(text) for text in (place.before, place.word, place.after))]
+            for tag, word in manual.usage.rows
+            if word in quoted and tag in indices and (place := manual.usage.example(tag, word))
         ],
         "words": [[word, list(tags.items())] for word, tags in words.items()],
     }

@@ -135,8 +135,9 @@ def _editing(page, root):
     page.wait_for_selector(".code-keyword")
     page.keyboard.press("Control+End")
     times = []
-    for value in ("ev", "mv", "ev"):
-        page.keyboard.insert_text(f"\n[I] <POS = N, GETAL = {value}> => <GRAAD != dim")
+    page.keyboard.insert_text("\n[remove] T103")
+    for _ in range(3):
+        page.keyboard.insert_text("\n[I] <POS = N, NTYPE = soort, NAAMVAL = stan> => <GRAAD != dim")
         page.wait_for_selector("#effect >> text=Mistakes")
         page.keyboard.press(">")
         start = time.perf_counter()
