@@ -105,6 +105,7 @@ def test_a_tag_has_a_stable_link_with_all_about_it(sites, page):
         ("lassy", "WW(pv, tgw, met-t)", "spaces that do not belong", "WW(pv,tgw,met-t)"),
         ("lassy", "N(soort,ev,dim,zijd,stan)", "it breaks I02", "N(soort,ev,dim,onz,stan)"),
         ("nkjp-morfeusz", "subst:sg:nom.acc:m3", "is legal", "subst:sg:nom:m3"),
+        ("pdt", "Vc-------------", "it lacks", "Vc-X---3-------"),
         ("mte-sl", "ncmsn", "another letter case", "Ncmsn"),
         ("claws5", "PRP21", "word 1 of 2", "PRP"),
         ("ud-nl", "NOUN Gender=Com,Neut|Number=Sing", "is a legal tag", "NOUN Gender=Com,Neut|Number=Sing"),

@@ -53,7 +53,9 @@ def test_from_an_empty_folder_and_no_tag_to_a_corrected_file(page, visit):
     page.wait_for_selector("text=has learned from 3 tokens", timeout=TRAINING)
     # The sentence in hand stays as it is, and the next has the tagger's tags.
     assert shown(page, "tag")[1] == "?"
-    press(page, "Tab", *"tsw", "Enter", "Enter")
+    press(page, "?")
+    assert "?" not in shown(page, "tag")
+    press(page, "Home", "ArrowRight", "/", *"TSW()", "Enter", "Enter")
     assert "?" not in shown(page, "tag")
     page.click("text=Overview")
     page.wait_for_selector("text=Every tag is legal")
@@ -106,6 +108,10 @@ def test_a_spec_that_has_changed_on_the_disk_is_not_overwritten(write, page, vis
     page.click("#save")
     page.wait_for_selector("#banner >> text=changed on the disk")
     assert Path("our.tagset").read_text(encoding="utf-8").endswith("# theirs\n")
+    page.reload()
+    page.wait_for_selector(".view-line >> text=mine")
+    page.click("#discard")
+    page.wait_for_selector(".view-line >> text=theirs")
     page.faults.clear()
 
 
@@ -135,6 +141,10 @@ def test_the_chosen_lines_of_a_search_are_retagged_and_undone(page, visit):
     page.fill("[name=where]", "POS = BW")
     page.keyboard.press("Enter")
     page.locator("[name=token]").nth(1).check()
+    page.fill("[name=new-tag]", "TSW(x)")
+    page.click("text=Change the chosen lines")
+    page.wait_for_selector("#banner >> text=TSW(x)")
+    page.faults.clear()
     page.fill("[name=new-tag]", "TSW")
     page.click("text=Change the chosen lines")
     page.wait_for_selector("aside >> text=3 tokens")
@@ -142,6 +152,7 @@ def test_the_chosen_lines_of_a_search_are_retagged_and_undone(page, visit):
         assert [one.tag for one in project.search(tagsetc.Query("ja"))] == ["TSW()", ADVERB]
     page.click("text=Undo")
     page.wait_for_selector("aside >> text=4 tokens")
+    assert page.inner_text(".notice") == "Took back the tag of “Ja” in a.conllu."
 
 
 def test_a_tag_leads_to_the_live_manual_which_a_button_writes(page, visit):
@@ -179,6 +190,29 @@ def test_a_file_that_changes_is_shown_anew_and_a_second_tab_takes_over(page, vis
     make_project("a.conllu", [[("Geen", ADVERB, "geen"), *TEXT[0][1:]], *TEXT[1:]])
     other.wait_for_selector(".token >> text=Geen")
     other.close()
+
+
+def test_a_file_or_a_spec_that_breaks_while_correcting_is_said(write, page, visit):
+    write("our.tagset", SPEC)
+    make_project("a.conllu", text := conllu([("cat", "N(sg)"), ("eyes", "N(du)")]), spec="our.tagset")
+    visit("/correct")
+    press(page, "Home")
+    write("a.conllu", text + "1\tshort\n")
+    page.wait_for_selector("text=left out until it can be read")
+    assert "Every sentence" not in page.inner_text("#desk")
+    write("a.conllu", text)
+    page.wait_for_selector(".token >> text=eyes")
+    write("our.tagset", SPEC + "[D] <POS = Q =>")
+    page.wait_for_selector("text=our.tagset:")
+
+
+def test_a_sentence_that_does_not_fit_says_so(page, visit):
+    make_project("a.conllu", [[("katten", NOUN, "kat")] * 80])
+    visit("/correct")
+    press(page, "Home")
+    assert "goes on below" in page.inner_text("#unseen")
+    press(page, "End")
+    assert page.is_hidden("#unseen")
 
 
 def test_a_server_that_is_killed_is_said_and_loses_no_confirmed_sentence(page, visit):

@@ -97,9 +97,10 @@ class Diagram {
     return this.changes(root, path, () => 1, 1)[0][0];
   }
 
-  // With the costs of nearest.py.
-  nearest(root, path, isBlamed) {
-    const options = this.changes(root, path, variable => isBlamed(variable) ? 7 : 10, 3), [[least]] = options;
+  // With the costs of nearest.py. Where `keeps` is true, values are only added, if that can give a member.
+  nearest(root, path, isBlamed, keeps) {
+    const options = this.changes(root, path, variable => keeps && path[variable] ? Infinity : isBlamed(variable) ? 7 : 10, 3), [[least]] = options;
+    if (least === Infinity) return this.nearest(root, path, isBlamed, false);
     const budget = [4, 14, 24, Infinity].find(most => most >= least);
     return options.filter(([cost]) => cost < least + 3 && cost <= budget).map(([, own]) => Object.assign([...path], Object.fromEntries(own)));
   }

@@ -130,7 +130,8 @@ function diagnoseSpelling(tagset, text, notation) {
   }
   const ties = readings.filter(found => found.distance === best.distance).map(found => found.path);
   const within = (broken.every(isMissing) && best.part.regular) || best.part.tags, blamed = broken.flatMap(found => found.about);
-  const near = broken.length ? diagram.nearest(within, best.path, variable => blamed.includes(tagset.attributeOf({ variable }))) : [];
+  const isBlamed = variable => blamed.includes(tagset.attributeOf({ variable }));
+  const near = broken.length ? diagram.nearest(within, best.path, isBlamed, broken.every(isMissing)) : [];
   const suggestions = unique((near.length ? near : ties.filter(isLegal)).map(path => notation.write(path))).slice(0, 3);
   return diagnosis(flaws, unique(isUnread ? [...swaps, ...suggestions] : [...suggestions, ...swaps]));
 }

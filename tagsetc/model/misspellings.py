@@ -64,7 +64,7 @@ def _pieces(tagset: Tagset, text: str, notation: Notation) -> list[tuple[str, st
     if not form.opener:
         return [("", text)]
     if form.filler:
-        return next(reading.splits(text, form)) or [("0", text[0])]
+        return next(reading.splits(text, form)) or [("0", text[:1])]
     forms = [other.form for other in tagset.corpus_notations if not other.form.filler and other.ids is None]
     marks = {mark for one in forms for mark in (one.opener, one.separator, one.closer, one.several) if mark}
     cutter = "|".join(map(re.escape, sorted({" ", *marks}, key=len, reverse=True)))
@@ -234,9 +234,12 @@ def diagnose_spelling(tagset: Tagset, text: str, notation: Notation) -> Diagnosi
         flaws.append(SPACING if spaced else Breach("notation", f"it is not punctuated as '{notation.name}' asks"))
     ties = dict.fromkeys(found.tag for found in readings if found.distance == best.distance)
     blamed = [name for breach in broken for name in breach.about]
-    # An unfinished tag is more likely meant as a regular one than as an exception that happens to be short.
+    # An unfinished tag is more likely meant as a regular one than as an exception that happens to be short, and what it
+    # has so far is more likely right than wrong.
     is_unfinished = all(breach.code == "missing-attribute" for breach in broken)
     within = (is_unfinished and best.within & tagset.declared) or best.within
+    if is_unfinished:
+        within = within & tagset.space.all_of(map(tagset.space.having, best.tag)) or within
     near = nearest(within, best.tag, blamed) if broken else []
     legal = [tag for _, tag in near] or [tag for tag in ties if tag in tagset.inventory][:3]
     suggestions = tuple(map(notation.write, legal))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tagsetc.corpus.addresses import Address
+from tagsetc.wording import counted
 
 TAG, LEMMA, CHECKED, FLAG = "tag", "lemma", "checked", "flag"
 WORDS, SPLIT, JOIN = CUTS = "words", "split", "join"
@@ -12,6 +13,15 @@ KINDS = (TAG, LEMMA, CHECKED, FLAG, *CUTS)
 # What stands between the words of a step.
 BETWEEN = "\t"
 MIGRATION = "migration"
+_SUMMARIES = {
+    TAG: "the tag of",
+    LEMMA: "the lemma of",
+    CHECKED: "the confirming of the sentence that starts with",
+    FLAG: "the flag on",
+    WORDS: "the new cutting of",
+    SPLIT: "the new sentence at",
+    JOIN: "the joining of sentences at",
+}
 
 
 class Step(NamedTuple):
@@ -54,6 +64,17 @@ class Decision:
     def files(self) -> list[str]:
         """Those that it changes."""
         return list(dict.fromkeys(step.address.file for step in self.steps if step.changes_file))
+
+    @property
+    def summary(self) -> str:
+        """What it is, such as 'the tag of “huis” in a.conllu'."""
+        step = self.steps[-1] if self.steps[-1].kind == CHECKED else self.steps[0]
+        n_tokens, word, file = len({one.address for one in self.steps}), step.address.word, step.address.file
+        if self.origin == MIGRATION:
+            return f"the migration of {counted(n_tokens, 'token')}"
+        if n_tokens > 1 and step.kind != CHECKED and not self.cuts:
+            return f"a change of {n_tokens:,} tokens, the first “{word}” in {file}"
+        return f"{_SUMMARIES[step.kind]} “{word}” in {file}"
 
     @property
     def cuts(self) -> bool:

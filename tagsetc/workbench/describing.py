@@ -1,5 +1,6 @@
 """Tags as the pages show them."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,10 @@ def manual_url(tag: str) -> str:
     return f"/manual/{explorer_url(tag)}"
 
 
+def _gloss(features: Iterable[tuple[str, str, str]]) -> str:
+    return ", ".join(dict.fromkeys(meaning or value for _, value, meaning in features))
+
+
 class Meaning(NamedTuple):
     """Each of the `features` is an attribute, a value, and what that means. An illegal tag has a `fault`."""
 
@@ -22,7 +27,12 @@ class Meaning(NamedTuple):
 
     @property
     def gloss(self) -> str:
-        return ", ".join(meaning or value for _, value, meaning in self.features)
+        return _gloss(self.features)
+
+    def gloss_beside(self, other: "Meaning") -> str:
+        """Of a tag with the same part of speech as the `other`, only what differs."""
+        own = [feature for feature in self.features if feature not in other.features]
+        return _gloss(own) if own and self.features[:1] == other.features[:1] else self.gloss
 
     @property
     def url(self) -> str:

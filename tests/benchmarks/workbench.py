@@ -15,6 +15,7 @@ from playwright.sync_api import sync_playwright
 from project_speed import large_project
 
 import tagsetc
+from tagsetc.compiler.layers import find_source
 from tagsetc.workbench.correcting.desk import Desk
 from tagsetc.workbench.correcting.keys import Keyboard
 from tagsetc.workbench.correcting.learner import Learner, train
@@ -135,7 +136,6 @@ def _editing(page, root):
     page.wait_for_selector(".code-keyword")
     page.keyboard.press("Control+End")
     times = []
-    page.keyboard.insert_text("\n[remove] T103")
     for _ in range(3):
         page.keyboard.insert_text("\n[I] <POS = N, NTYPE = soort, NAAMVAL = stan> => <GRAAD != dim")
         page.wait_for_selector("#effect >> text=Mistakes")
@@ -173,7 +173,9 @@ def speed():
         with tagsetc.open_project() as project:
             found = project.search(tagsetc.Query(lemma="lemma*x", checked=True))
             assert [(token.address.offset, token.lemma) for token in found] == [(0, lemma) for lemma in lemmas]
-        Path("tagsetc.toml").write_text(settings.replace('"lassy"', '"cgn-313"'), encoding="utf-8")
+        # The edit rules out the tag T103, which would be a mistake while the spec lists it.
+        Path("our.tagset").write_text(find_source("cgn-313").text.replace("[T103]", "#"), encoding="utf-8")
+        Path("tagsetc.toml").write_text(settings.replace('"lassy"', '"our.tagset"'), encoding="utf-8")
         with served() as server:
             page.goto(server.url.replace("/?", "/search?"))
             editing = _editing(page, server.root)

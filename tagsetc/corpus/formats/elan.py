@@ -36,6 +36,7 @@ _TEXT_NAMES = re.compile(
 _OTHER_NAMES = re.compile(r"gls|gloss\w*|transl\w*|ft|ipa|phonetic|notes?|comments?")
 # On a tier without a parent, a pause of so many milliseconds ends a sentence.
 _PAUSE = 500
+_OWN_LEMMA = "word-lemma"
 
 
 def _pieces(tier: Tier) -> list[str]:
@@ -159,7 +160,7 @@ def _fields(tokens: TierTokens) -> Fields:
         return [name for name in names if kind == "tag" or all(len(own) < 2 for own in tiers[name].below.values())]
 
     tags, lemma = [(name,) for name in of_kind("tag")] or [("pos",)], next(iter(of_kind("lemma")), "lemma")
-    lemma = "word-lemma" if lemma in tiers and lemma not in of_kind("lemma") else lemma
+    lemma = _OWN_LEMMA if lemma in tiers and lemma not in of_kind("lemma") else lemma
     names = dict.fromkeys([_WORD, *tiers, tags[0][0], lemma, _SPEAKER])
     return Fields(tuple(names), _WORD, lemma, tuple(tags), aliases=aliases)
 
@@ -223,6 +224,11 @@ def _with_words(utterances: TierTokens, cut: CutBatch) -> TierTokens:
 def _write(tokens: TierTokens, row: int, field: str, kind: str, text: str) -> None:
     document, (words, word) = tokens.document, tokens.rows[row]
     if field not in tokens.fields[words]:
+        if field == _OWN_LEMMA:
+            progress.notify(
+                f"The tier lemma of {document.file} has several annotations for some words, so lemmas go to a new"
+                f" tier, {_OWN_LEMMA}. To use the old one, name it as the lemma column."
+            )
         name = _new_name(words, field, is_alone=len(tokens.fields) == 1)
         tokens.fields[words][field] = document.dependent(words, name, kind, ASSOCIATION)
     tier, (found, hosts) = tokens.fields[words][field], tokens.annotations(row, field)

@@ -80,7 +80,13 @@ class Chooser:
             return []
         terms = _terms(typed)
         fitting = (one for one in _neighbours(self.tagset, tag) if _has_all(" " + " ".join(_terms(one.label)), terms))
-        found = nlargest(N_CHOICES, fitting, lambda one: odds.get(one.tag, 0) + _FREQUENCY * shares.get(one.tag, 0))
+
+        def rank(one: Choice) -> tuple[int, float]:
+            """What was typed is first of all the value's own code."""
+            code = "".join(_terms(one.label)[1:2])
+            return sum(map(code.startswith, terms)), odds.get(one.tag, 0) + _FREQUENCY * shares.get(one.tag, 0)
+
+        found = nlargest(N_CHOICES, fitting, rank)
         return [one._replace(odds=odds.get(one.tag, 0)) for one in found]
 
 

@@ -35,14 +35,14 @@ def _contents(tokens: list[Token]) -> list[tuple[str, str, str]]:
 class Desk:
     """Without `tokens`, no sentence is left. `offer` is a word's token with the tag that it was just given, and the
     tag that it had been shown with. The first sentence `is_untouched` while it waits for a tagger and for a key.
-    An `earlier` desk passes on its place."""
+    One that `is_unaided` was opened before there was a tagger. An `earlier` desk passes on its place."""
 
     def __init__(self, project: Project, learner: Learner, earlier: "Desk | None" = None) -> None:
         self.project, self.learner, self.chooser = project, learner, Chooser(project.tagset)
         self.tokens: list[Token] = []
         self.proposals: list[Proposal] = []
         self.sentence, self.cursor, self.message = -1, 0, ""
-        self.is_untouched = False
+        self.is_untouched = self.is_unaided = False
         self.offer: tuple[Token, str] | None = None
         self.by_use: bool = earlier.by_use if earlier else False
         self.keeps_tags: bool = earlier.keeps_tags if earlier else True
@@ -96,7 +96,8 @@ class Desk:
         """The cursor goes to the token at the `offset`, or else to the first doubt."""
         vars(self).pop("_shares", None)
         self.tokens, self.proposals, self.cursor = [], [], 0
-        self.is_untouched = self.learner.model is None and offset is None and not self._visited
+        self.is_unaided = self.learner.model is None
+        self.is_untouched = self.is_unaided and offset is None and not self._visited
         if sentence is not None:
             self.sentence, self.tokens = sentence, self.project.corpora.tokens_of(sentence)
             self.proposals = proposals(self.project, self.learner.model, sentence, keeps_tags=self.keeps_tags)
@@ -113,7 +114,7 @@ class Desk:
     def follow_files(self) -> bool:
         """Whether the sentence in hand had changed elsewhere, and was read again."""
         if not self.tokens:
-            self.project.store.refresh([])
+            self.project.store.refresh()
             if not (self._start and self.go_to(self._start)):
                 self.open(self._next())
             self._start = None
@@ -207,16 +208,15 @@ class Desk:
             tags, n_checked = list(map(self.tag, places)), self.project.corpora.n_checked
             n_right = sum(tag == next(iter(one.odds), "") for tag, one in zip(tags, self.proposals, strict=True))
             origin = f"from {n_checked - n_checked % _ROUND:,} checked tokens"
-            self.project.confirm(
-                self.tokens[0], tags, list(map(self.lemma, places)), origin=origin, score=(n_right, len(tags))
-            )
+            score = () if self.is_unaided else (n_right, len(tags))
+            self.project.confirm(self.tokens[0], tags, list(map(self.lemma, places)), origin=origin, score=score)
         self.forward()
 
     def undo(self) -> None:
         self.offer = None
         if (decision := self.project.undo()) is None:
             raise InputError("There is nothing to take back.")
-        self.message = "Took back your last decision."
+        self.message = f"Took back {decision.summary}."
         own = [
             step.address
             for step in decision.steps

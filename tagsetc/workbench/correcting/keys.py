@@ -37,6 +37,7 @@ _ACTIONS: dict[str, Callable[[Desk], object]] = {
     " ": lambda desk: desk.set_tag(desk.tag(desk.cursor)) if desk.tag(desk.cursor) else None,
     "Enter": Desk.confirm,
     "+": Desk.take_offer,
+    "?": lambda desk: desk.open(desk.sentence),
     "&": Desk.merge_with_next,
     "#": Desk.split_sentence,
     "PageDown": Desk.forward,

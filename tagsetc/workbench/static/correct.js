@@ -2,7 +2,7 @@
 import { announce } from "./page.js";
 
 const NAMED = ["Enter", "Escape", "Backspace", "Tab", "Home", "End", "PageUp", "PageDown", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
-const TAKEN_OVER = 4000;
+const TAKEN_OVER = 4000, NO_PROJECT = 4001;
 const desk = document.getElementById("desk"), field = document.getElementById("keys");
 const socket = new WebSocket(`ws://${location.host}/keys`);
 const unanswered = [];
@@ -15,16 +15,29 @@ function send(key) {
   if (socket.readyState === WebSocket.OPEN) socket.send(key);
 }
 
+// A long sentence scrolls, and nobody should confirm it without knowing that.
+function showUnseen() {
+  const line = desk.querySelector(".sentence"), note = document.getElementById("unseen");
+  if (!line) return;
+  const { bottom } = line.getBoundingClientRect();
+  const nUnseen = [...line.children].filter(token => token.getBoundingClientRect().bottom > bottom + 8).length;
+  note.textContent = `This sentence goes on below, with ${nUnseen} more. End goes there.`;
+  note.hidden = !nUnseen;
+}
+desk.addEventListener("scroll", showUnseen, true);
+
 socket.onopen = () => unanswered.forEach(key => socket.send(key));
 socket.onmessage = ({ data }) => {
   unanswered.shift();
   if (data !== shown) {
     desk.innerHTML = shown = data;
     desk.querySelector(".token.current")?.scrollIntoView({ block: "nearest" });
+    showUnseen();
   }
   desk.dataset.waiting = unanswered.length;
 };
 socket.onclose = ({ code }) => {
+  if (code === NO_PROJECT) return location.assign("/");
   desk.classList.add("asleep");
   const lost = unanswered.some(Boolean) ? " Your last keys did not arrive." : "";
   announce(code === TAKEN_OVER

@@ -46,6 +46,21 @@ document.addEventListener("change", async ({ target }) => {
   }
 });
 
+// A form that is refused keeps what was typed and chosen in it.
+document.addEventListener("submit", async event => {
+  const form = event.target;
+  if (form.dataset.stays === undefined) return;
+  event.preventDefault();
+  const body = new URLSearchParams(new FormData(form, event.submitter));
+  const reply = await fetch(form.action, { method: "POST", body, redirect: "manual", headers: { "X-Requested-With": "fetch" } });
+  if (reply.type === "opaqueredirect") location.reload();
+  else announce(await reply.text());
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.fills) target.form.elements[target.dataset.fills].value = target.value;
+});
+
 // A page that is shown anew stays where it was.
 const place = `scroll ${location.pathname}${location.search}`;
 scrollTo(0, Number(sessionStorage.getItem(place)));

@@ -3,15 +3,18 @@ import { announce, post } from "./page.js";
 
 const PAUSE = 120;
 const holder = document.getElementById("editor"), effect = document.getElementById("effect");
-const saveButton = document.getElementById("save"), state = document.getElementById("state");
-let { text: saved, base } = holder.dataset;
+const saveButton = document.getElementById("save"), discardButton = document.getElementById("discard");
+const state = document.getElementById("state");
+const STALE = "The spec has changed on the disk, so this edit cannot be saved. Copy what you want to keep, and discard the edit.";
+// An edit that was not saved outlasts the page, with the version that it started from.
+const key = `edit of ${holder.dataset.project}`, unsaved = JSON.parse(localStorage.getItem(key));
+let saved = holder.dataset.text, { base } = unsaved && unsaved.text !== saved ? unsaved : holder.dataset;
 
 require.config({ paths: { vs: `${location.origin}/editor/vs` } });
 require(["vs/editor/editor.main"], () => {
   monaco.languages.register({ id: "tagset" });
-  // An edit that was not saved outlasts the page, and the server.
   const editor = monaco.editor.create(holder, {
-    value: localStorage.getItem(base) ?? saved, language: "tagset", automaticLayout: true, fontSize: 14,
+    value: unsaved?.text ?? saved, language: "tagset", automaticLayout: true, fontSize: 14,
     theme: matchMedia("(prefers-color-scheme: dark)").matches ? "vs-dark" : "vs", minimap: { enabled: false },
     wordWrap: "on", wordBasedSuggestions: "off", acceptSuggestionOnEnter: "off", scrollBeyondLastLine: false,
     unicodeHighlight: { ambiguousCharacters: false }, padding: { top: 12 }, fixedOverflowWidgets: true,
@@ -40,17 +43,16 @@ require(["vs/editor/editor.main"], () => {
 
   function showState() {
     const isSaved = model.getValue() === saved;
-    saveButton.disabled = isSaved;
+    saveButton.disabled = discardButton.disabled = isSaved;
     state.textContent = isSaved ? "Saved" : "Not saved";
-    if (isSaved) localStorage.removeItem(base);
-    else localStorage.setItem(base, model.getValue());
+    if (isSaved) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify({ base, text: model.getValue() }));
   }
 
   async function save() {
     const text = model.getValue();
     try {
       const done = await post("/spec/save", { text, base });
-      localStorage.removeItem(base);
       [saved, base] = [text, done.base];
       showState();
       if (done.next) location.assign(done.next);
@@ -82,6 +84,10 @@ require(["vs/editor/editor.main"], () => {
   });
   editor.addCommand(monaco.KeyMod.CtrlCmd | monaco.KeyCode.KeyS, save);
   saveButton.addEventListener("click", save);
+  discardButton.addEventListener("click", () => {
+    editor.pushUndoStop();
+    editor.executeEdits("", [{ range: model.getFullModelRange(), text: saved }]);
+  });
   effect.addEventListener("click", ({ target }) => {
     const lineNumber = Number(target.closest("[data-line]")?.dataset.line);
     if (!lineNumber) return;
@@ -93,8 +99,9 @@ require(["vs/editor/editor.main"], () => {
     const known = base, now = await fetch("/spec/version").then(reply => reply.json()).catch(() => known);
     if (now === base || known !== base) return;
     if (model.getValue() === saved) location.reload();
-    else announce("The spec has changed on the disk, so this edit cannot be saved. Copy it, and load the page again.");
+    else announce(STALE);
   }, 2000);
+  if (base !== holder.dataset.base) announce(STALE);
   showState();
   check();
   editor.focus();

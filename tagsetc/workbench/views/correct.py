@@ -13,8 +13,8 @@ from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.correcting.keys import Keyboard
 from tagsetc.workbench.views.common import NoProjectError, form_of, fragment, page, redirect, route, token_from
 
-# The code with which a tab is told that another has taken over.
-_TAKEN_OVER = 4000
+# The codes with which a tab is told that another has taken over, or that the project no longer opens.
+_TAKEN_OVER, _NO_PROJECT = 4000, 4001
 # The page sends this while no key is pressed, to see what has changed.
 _NO_KEY = ""
 
@@ -66,7 +66,7 @@ async def keys(socket: WebSocket) -> None:
                 break
             bench.follow_settings()
             if bench.desk is None:
-                await socket.close()
+                await socket.close(_NO_PROJECT)
                 break
             keyboard = keyboard if keyboard and keyboard.desk is bench.desk else Keyboard(bench.desk)
             if key == _NO_KEY:

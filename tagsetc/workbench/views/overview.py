@@ -26,7 +26,8 @@ async def pulse(bench: Bench, _: Request) -> Response:
 
 
 async def undo(bench: Bench, request: Request) -> Response:
-    bench.notify("Took back your last decision." if project_of(bench).undo() else "There is nothing to take back.")
+    decision = project_of(bench).undo()
+    bench.notify(f"Took back {decision.summary}." if decision else "There is nothing to take back.")
     return back(request)
 
 

@@ -71,7 +71,7 @@ async def retag(bench: Bench, request: Request) -> Response:
     if form.get("all"):
         tokens = list(_matches(bench, form) or ())
         if len(tokens) != number_in(form, "all"):
-            raise StaleError("the matches have changed in the meantime, so nothing was changed; here they are again")
+            raise StaleError("the matches have changed in the meantime, so nothing was changed; load this page again")
     tag, lemma = form.get("new-tag", "").strip(), form.get("new-lemma", "").strip()
     if not tokens or not (tag or lemma):
         raise InputError("choose some lines first" if not tokens else "type the new tag, or the new lemma")

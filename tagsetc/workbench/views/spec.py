@@ -145,7 +145,7 @@ async def save(bench: Bench, request: Request) -> Response:
     text, path = make_source("", form.get("text", "")).text, Path(saved.path)
     if form.get("base") != fingerprint([saved.text]):
         raise InputError(
-            f"{path.name} has changed on the disk, and is left as it is. Copy your edit, and load it again"
+            f"the file {path.name} has changed on the disk, and is left as it is; copy your edit, and then discard it"
         )
     if is_bundled(saved):
         Output(path := bench.root / f"project{SUFFIX}").write_text(text)

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ from starlette.responses import Response
 
 from tagsetc import limits, progress
 from tagsetc.compiler.catalogue import fitting_specs
+from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import SUFFIX, bundled_specs
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.samples import first_tokens
-from tagsetc.errors import InputError, ReadError
+from tagsetc.errors import InputError, ReadError, SpecError
 from tagsetc.inference.corpora import infer
+from tagsetc.model.tagset import Tagset
 from tagsetc.output import Output
 from tagsetc.paths import relative
 from tagsetc.project.settings import FILE, Corpus, options_of
@@ -40,6 +43,7 @@ _N_ROWS, _MOST_ENTRIES = 4, 60
 _FILE_NAME = re.compile(r"(?!\.)[^\\/:*?\"<>|\x00-\x1f]{1,200}")
 _DRAFT, _EMPTY = "(draft)", "(empty)"
 _EMPTY_SPEC = """[tagset] "Our tagset"
+[notation] "head(value,value)"  bare: yes
 
 # The parts of speech. Replace these with your own.
 [P] POS = N 'noun', V 'verb', X 'other'.
@@ -67,7 +71,7 @@ class Entry:
     tags: Mapping[str, int] = field(default_factory=dict)
 
 
-def _entries(root: Path, form: Form) -> Iterator[Entry]:
+def _entries(root: Path, form: Form, tagset: Tagset | None = None) -> Iterator[Entry]:
     """A link may lead out of the folder, so what it points to is not offered."""
     groups: dict[str, list[str]] = {}
     for path in candidate_files(root):
@@ -77,18 +81,18 @@ def _entries(root: Path, form: Form) -> Iterator[Entry]:
         given = {key: form.get(f"{key}:{name}", "") for key in (*COLUMNS, "encoding")}
         entry = Entry(name, relative(root / name), len(paths), options_of(given))
         with progress.listening(lambda _: None):
-            _look_at(entry, paths[0])
+            _look_at(entry, paths[0], tagset)
         entry.role = role if (role := form.get(f"role:{name}")) in ROLES else "corpus" if entry.format else ""
         yield entry
 
 
-def _look_at(entry: Entry, path: str) -> None:
+def _look_at(entry: Entry, path: str, tagset: Tagset | None) -> None:
     try:
         file = CorpusFile(path, entry.options)
         entry.format, batch, sample = file.format.name, file.first_batch(), first_tokens(file)
         names = [name for name in batch.fields.names if batch.has_columns or sample.is_filled(name)]
         entry.columns = {name: sample.texts(name)[:_N_ROWS] for name in names}
-        roles = choose_roles(file, None, entry.options, needs_tags=False)
+        roles = choose_roles(file, tagset, entry.options, needs_tags=False)
     except ReadError as error:
         entry.error = error.reason.partition("\n")[0].partition("; say which")[0]
         return
@@ -103,10 +107,11 @@ def _own_specs(root: Path) -> list[str]:
 
 async def start(bench: Bench, request: Request) -> Response:
     form = request.query_params
-    entries, tags = list(_entries(bench.root, form)), Counter[str]()
-    for entry in (entry for entry in entries if entry.role in ("corpus", "checked")):
-        tags.update(entry.tags)
-    own, fitting = _own_specs(bench.root), fitting_specs(tags) if tags else ()
+    entries = list(_entries(bench.root, form))
+    tags = [Counter(entry.tags) for entry in entries if entry.role in ("corpus", "checked") and entry.tags]
+    # A file that is still to be tagged may have other tags than the rest.
+    fitting = (name for counts in (sum(tags, Counter[str]()), *tags) if counts for name in fitting_specs(counts))
+    own = _own_specs(bench.root)
     specs = dict.fromkeys(own, "in this folder") | dict.fromkeys(fitting, "bundled; it fits your tags")
     specs |= {_DRAFT: "a draft, from the tags that your corpus has"} if tags else {}
     specs[_EMPTY] = "an empty one, to write yourself"
@@ -114,6 +119,11 @@ async def start(bench: Bench, request: Request) -> Response:
     # Until someone chooses another, the choice follows what fits best.
     is_chosen = form.get("spec") in (*specs, *others) and form.get("spec") != form.get("best")
     chosen = form["spec"] if is_chosen else next(iter(specs))
+    if chosen not in (_DRAFT, _EMPTY):
+        # The tagset has a say in which columns are read.
+        with suppress(SpecError):
+            known = {entry.name: entry for entry in _entries(bench.root, form, load(_spec(bench.root, chosen, [])))}
+            entries = [replace(entry, chosen=known[entry.name].chosen or entry.chosen) for entry in entries]
     values: dict[str, Any] = {"roles": ROLES, "columns": COLUMNS, "encodings": _ENCODINGS}
     return page(bench, "start", entries=entries, specs=specs, others=others, chosen=chosen, **values)
 
