@@ -16,7 +16,11 @@ markdown_extensions:
       permalink: true
 nav:
   - Overview: index.md
-  - workbench.md
+  - Guides:
+      - guide-design.md
+      - guide-check.md
+      - guide-annotate.md
+      - workbench.md
   - Design a tagset:
       - tutorial.md
       - drafting.md

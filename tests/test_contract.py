@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from writers import WRITERS
 
 import tagsetc
+from tagsetc.common.output import Output
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.edits import Change
 from tagsetc.corpus.formats.registry import FORMATS, WRITABLE
@@ -24,7 +25,6 @@ from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.sentences import read_sentences
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.output import Output
 
 LASSY = tagsetc.load("lassy")
 LEGAL = ["N(soort,mv,basis)", "LET()", "TSW()", "WW(pv,tgw,met-t)", "VZ(init)"]

@@ -1,10 +1,14 @@
 """The language server, through a real client."""
 
+import json
 import sys
 import unicodedata
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pytest
 import pytest_lsp
+from conftest import run
 from lsprotocol import types
 
 SPEC = """[P] POS = noun, verb.
@@ -107,3 +111,13 @@ async def test_rename_in_a_file_with_decomposed_accents(client, document):
         start, end = one.range.start, one.range.end
         lines[start.line] = lines[start.line][: start.character] + one.new_text + lines[start.line][end.character :]
     assert "\n".join(lines) == text.replace(unicodedata.normalize("NFD", "réel"), "vrai")
+
+
+def test_the_extension_has_the_files_that_its_manifests_name(write):
+    assert run("vscode").returncode == 0
+    with ZipFile("tagset.vsix") as archive:
+        manifest = ElementTree.fromstring(archive.read("extension.vsixmanifest"))
+        package = json.loads(archive.read(manifest.find(".//{*}Asset").get("Path")))
+        (grammar,) = package["contributes"]["grammars"]
+        colours = json.loads(archive.read("extension/" + grammar["path"].removeprefix("./")))
+    assert (manifest.find(".//{*}Identity").get("Id"), colours["scopeName"]) == (package["name"], grammar["scopeName"])

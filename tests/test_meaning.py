@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 from oracle import specs, spelling
 
-from tagsetc import limits
+from tagsetc.common import limits
 from tagsetc.compiler.driver import compile_source
 from tagsetc.compiler.lint import with_warnings
 from tagsetc.emit.schema import json_schema

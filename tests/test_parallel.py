@@ -12,7 +12,7 @@ import pytest
 from conftest import EXAMPLE, run
 
 import tagsetc
-from tagsetc import limits
+from tagsetc.common import limits
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from conftest import ROOT, conllu, rows_of, run
 from test_formats import problems, read
 
 import tagsetc
+from tagsetc.common.paths import expand_wildcards
 from tagsetc.compiler.catalogue import catalogue_text
 from tagsetc.corpus.sentences import read_sentences
 
@@ -275,3 +276,10 @@ def test_the_catalogue_is_that_of_the_bundled_specs():
 def test_ud_s_features_are_read_from_the_column_after_the_part_of_speech(write):
     report = tagsetc.validate("ud", write("a.tsv", "cats\tcat\tNOUN\tNumber=Plur\nsleep\tsleep\tVERB\tNumber=Plu\n"))
     assert [problem.tag for problem in report.problems] == ["VERB Number=Plu"]
+
+
+def test_wildcards_are_expanded_as_a_shell_would(write):
+    for name in ("b.tsv", "a.tsv", "a[1].txt", "a1.txt"):
+        write(name, "")
+    given = ["lassy", "*.tsv", "a[1].*", "*.xml", "N(a,b)"]
+    assert expand_wildcards(given) == ["lassy", "a.tsv", "b.tsv", "a[1].txt", "*.xml", "N(a,b)"]

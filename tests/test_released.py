@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT, reference
 
 import tagsetc
-from tagsetc import storage
+from tagsetc.common import storage
 from tagsetc.corpus.sentences import read_sentences
 from tagsetc.tagging import feature_sets, standard_features
 

@@ -64,6 +64,7 @@ def results(page):
 @pytest.mark.parametrize("name", tagsetc.bundled_specs())
 def test_no_link_is_broken(sites, name):
     assert list(broken_links(sites(name))) == []
+    assert max(path.stat().st_size for path in sites(name).glob("*.html")) < 1_000_000
 
 
 def test_each_kind_of_page_opens_from_disk_and_fits_a_phone(sites, page):
@@ -180,6 +181,28 @@ def test_a_word_is_found_whatever_values_are_chosen(sites, page):
     page.click("text=Open in the explorer")
     page.fill("#query", "het")
     assert "LID(bep,stan,evon)" in results(page)
+
+
+def test_a_positional_tag_is_explained_letter_by_letter(sites, page):
+    page.goto((sites("mte-sl") / "tags-N.html").as_uri() + "#Ncmsn")
+    text = page.inner_text(":target").replace("\xa0", " ")
+    assert "1 N noun, 2 c common, 3 m masculine, 4 s singular, 5 n nominative" in text
+    page.goto((sites("mte-sl") / "attribute-Gender.html").as_uri())
+    assert "m at position 3 in N" in page.inner_text("#value-masculine")
+
+
+def test_the_address_of_a_tag_on_a_later_page_leads_to_it(sites, page):
+    tag = list(tagsetc.list_tags("pdt", "POS = N"))[-1]
+    page.goto((sites("pdt") / "tags-N.html").as_uri() + f"#{tag}")
+    page.click("#results a")
+    assert page.locator(":target").get_attribute("id") == tag
+
+
+def test_a_mapping_has_its_rules_and_its_losses_by_tokens(sites, page):
+    page.goto((sites("lassy") / "mapping-ud-nl.html").as_uri())
+    assert "% of the tokens" in page.inner_text("#losses + table")
+    page.locator("td.quiet a").first.click()
+    assert page.inner_text(":target code").startswith("[")
 
 
 def test_a_tag_is_copied_by_its_button(sites, page):

@@ -56,7 +56,7 @@ def test_a_formula_is_not_written_over(write, model):
 
 def test_a_workbook_that_is_damaged_or_too_large_is_refused(write, monkeypatch):
     assert "damaged" in tagsetc.validate("lassy", write("b.xlsx", b"PK\x03\x04\0")).problems[0].message
-    monkeypatch.setattr("tagsetc.limits.WHOLE_FILE_BYTES", 10_000)
+    monkeypatch.setattr("tagsetc.common.limits.WHOLE_FILE_BYTES", 10_000)
     assert "unpacks to more" in tagsetc.validate("lassy", saved([["word", "tag"], ["nu", "BW()"]])).problems[0].message
 
 

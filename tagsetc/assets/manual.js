@@ -22,5 +22,11 @@
     setTimeout(() => target.classList.remove("done"), 1500);
   });
 
+  // A large part of speech has several pages of tags, and a tag may have moved to another.
+  const wanted = decodeURIComponent(location.hash.slice(1));
+  if (wanted && document.getElementById("more-tags") && !document.getElementById(wanted)) {
+    location.replace(`explorer.html#q=${encodeURIComponent(wanted)}`);
+  }
+
   if (matchMedia("(max-width: 45em)").matches) document.getElementById("menu").open = false;
 })();

@@ -9,7 +9,8 @@ import click
 
 from tagsetc.cli import corpora, mappings, projects, specs, tagging
 from tagsetc.cli.terminal import say, showing_progress
-from tagsetc.errors import InputError, SpecError, TagsetcError
+from tagsetc.common.errors import InputError, SpecError, TagsetcError
+from tagsetc.common.paths import expand_wildcards
 
 _SECTIONS = {
     "Work in a project": projects.COMMANDS,
@@ -62,7 +63,9 @@ def _run() -> int:
     try:
         with showing_progress():
             try:
-                with tagsetc.make_context("tagsetc", sys.argv[1:]) as context:
+                with tagsetc.make_context(
+                    "tagsetc", expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
+                ) as context:
                     status = tagsetc.invoke(context)
             except click.exceptions.Exit as done:
                 status = done.exit_code

@@ -10,9 +10,9 @@ from tagsetc.cli import options as shared
 from tagsetc.cli import within
 from tagsetc.cli.sources import takes_sources
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.output import Output
-from tagsetc.reports import report_output, style_for
-from tagsetc.wording import counted, listing
+from tagsetc.common.output import Output
+from tagsetc.common.reports import report_output, style_for
+from tagsetc.common.wording import counted, listing
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions

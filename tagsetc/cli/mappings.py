@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from tagsetc.cli import options as shared
-from tagsetc.cli.specs import report_diagnostics, strict
+from tagsetc.cli.checking import report_diagnostics, strict
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.output import draft_output
-from tagsetc.wording import counted, table_lines
+from tagsetc.common.output import draft_output
+from tagsetc.common.wording import counted, table_lines
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
@@ -89,8 +89,8 @@ def losses(
     options: "ReadOptions",
 ) -> None:
     """Say which distinctions merge, and which tags survive the round trip."""
+    from tagsetc.corpus.usage import read_usage
     from tagsetc.mapping.tables import MappingTable
-    from tagsetc.site.usage import read_usage
 
     route = _route(ends, mappings)
     show(

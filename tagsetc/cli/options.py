@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from tagsetc.output import Identity
+    from tagsetc.common.output import Identity
 
 Command = Callable[..., Any]
 
@@ -66,9 +66,9 @@ _READING = [
 
 def inputs(*paths: str | None, specs: Sequence[str] = ()) -> "frozenset[Identity]":
     """The files that no output may replace: those in `paths`, and those of `specs` with all that they extend."""
+    from tagsetc.common.output import identities
     from tagsetc.compiler.driver import load
     from tagsetc.corpus.reading.folders import find_files
-    from tagsetc.output import identities
 
     return (
         identities(path for spec in specs for path in (spec, *load(spec).paths))
@@ -115,7 +115,7 @@ def parallel(command: Command) -> Command:
     @click.option("--cluster", metavar="ADDRESS", help="Work on a Dask cluster, given its scheduler's address.")
     @wraps(command)
     def with_executor(jobs: int, cluster: str | None, **others: Any) -> Any:
-        from tagsetc.processes import workers
+        from tagsetc.common.processes import workers
 
         with workers(jobs, cluster) as executor:
             return command(executor=executor, **others)

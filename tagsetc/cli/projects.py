@@ -6,7 +6,7 @@ import click
 
 from tagsetc.cli import options as shared
 from tagsetc.cli.terminal import say, show
-from tagsetc.wording import counted, listing, table_lines
+from tagsetc.common.wording import counted, listing, table_lines
 
 annotator = click.option(
     "--annotator", metavar="NAME", default="", help="Whose journal gets the decisions. Default: your user name."

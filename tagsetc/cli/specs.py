@@ -1,6 +1,5 @@
 """The commands for whoever designs a tagset. Each imports its own part of the library, to start quickly."""
 
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,33 +8,19 @@ import click
 
 from tagsetc.cli import options as shared
 from tagsetc.cli import within
+from tagsetc.cli.checking import report_diagnostics, strict
+from tagsetc.cli.mappings import check_mapping
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.errors import TagsetcError
-from tagsetc.output import Output, draft_output
-from tagsetc.wording import counted, listing, table_lines
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.output import Output, draft_output
+from tagsetc.common.wording import counted, listing, table_lines
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
-    from tagsetc.diagnostics import Diagnostic
 
-strict = click.option("--strict", is_flag=True, help="Count warnings as errors.")
 _pages = click.option(
     "--pages", metavar="DIR", help="A folder of Markdown pages to add to the site, such as guidelines."
 )
-
-
-def report_diagnostics(diagnostics: Sequence["Diagnostic"], name: str, outcome: str, *, is_strict: bool) -> int:
-    n_errors, n_warnings = (
-        sum(found.severity == severity for found in diagnostics) for severity in ("error", "warning")
-    )
-    for diagnostic in diagnostics:
-        show(diagnostic.render() + "\n")
-    parts = [
-        counted(n_errors, "error") if n_errors else outcome,
-        counted(n_warnings, "warning") * bool(n_warnings),
-    ]
-    show(f"{name}: {', '.join(filter(None, parts))}.")
-    return int(n_errors > 0 or (is_strict and n_warnings > 0))
 
 
 @click.command()
@@ -47,8 +32,6 @@ def check(spec: str | None, strict: bool) -> int:
 
     spec = within.spec_of(spec)
     if spec.endswith(".mapping"):
-        from tagsetc.cli.mappings import check_mapping
-
         return int(click.get_current_context().invoke(check_mapping, mapping=spec, strict=strict))
     found = check(spec)
     return report_diagnostics(
@@ -106,10 +89,10 @@ def explain(spec: str, subject: tuple[str, ...]) -> int:
 @shared.reading
 def build(spec: str | None, output: str | None, no_site: bool, force: bool, **inputs: Any) -> None:
     """Write the inventory, validators, mapping tables and site."""
-    from tagsetc import limits
-    from tagsetc.building import Inputs, build
+    from tagsetc.common import limits
     from tagsetc.compiler.driver import load
     from tagsetc.project.settings import GENERATED
+    from tagsetc.publishing.building import Inputs, build
 
     output = within.output_or(output, spec, GENERATED)
     spec, inputs = within.site_inputs(spec, inputs)
@@ -142,9 +125,9 @@ def build(spec: str | None, output: str | None, no_site: bool, force: bool, **in
 @shared.reading
 def site(spec: str | None, output: str | None, serve: bool, port: int, force: bool, **inputs: Any) -> None:
     """Write the manual of a tagset as a web site."""
-    from tagsetc.building import Inputs, build_site
     from tagsetc.compiler.layers import find_source
-    from tagsetc.preview import Preview
+    from tagsetc.publishing.building import Inputs, build_site
+    from tagsetc.publishing.preview import Preview
 
     output = output if spec else within.output_or(output, spec, "site")
     spec, inputs = within.site_inputs(spec, inputs)
@@ -240,12 +223,24 @@ def fmt(files: tuple[str, ...], only_check: bool) -> int:
 @click.option("--stdio", is_flag=True, hidden=True)
 def lsp(stdio: bool) -> None:
     """Run the language server, for an editor."""
-    from tagsetc.extras import require_extra
+    from tagsetc.common.extras import require_extra
 
     require_extra("lsp", "the language server")
     from tagsetc.lsp.server import server
 
     server.start_io()
+
+
+@click.command()
+@click.option("-o", "--output", default="tagset.vsix", show_default=True, metavar="FILE", help="The file to write.")
+@shared.force
+def vscode(output: str, force: bool) -> None:
+    """Write the extension for VS Code."""
+    from tagsetc.lsp.extension import vscode_extension
+
+    with Output(output, force=force).open() as stream:
+        stream.write(vscode_extension())
+    say(f"Wrote {output}. In VS Code, open Extensions, and choose 'Install from VSIX' in its menu.")
 
 
 @click.command()
@@ -259,4 +254,4 @@ def specs() -> None:
     say(f"Their files are in {bundled_folder()}")
 
 
-COMMANDS = [check, tags, explain, build, site, diff, infer, fmt, lsp, specs]
+COMMANDS = [check, tags, explain, build, site, diff, infer, fmt, lsp, vscode, specs]

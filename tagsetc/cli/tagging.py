@@ -12,9 +12,9 @@ from tagsetc.cli import options as shared
 from tagsetc.cli import within
 from tagsetc.cli.sources import CONNECTIONS, takes_sources
 from tagsetc.cli.terminal import say, show, show_exactly
-from tagsetc.reports import report_output, style_for
+from tagsetc.common.reports import report_output, style_for
+from tagsetc.common.wording import counted
 from tagsetc.tagging.methods import CRF, METHODS, PAPER, Method
-from tagsetc.wording import counted
 
 if TYPE_CHECKING:
     from tagsetc.corpus.reading.options import ReadOptions
@@ -84,7 +84,7 @@ def train(
     **settings: Any,
 ) -> None:
     """Train a tagger and lemmatiser on a small tagged sample."""
-    from tagsetc.storage import model_output, save
+    from tagsetc.common.storage import model_output, save
     from tagsetc.tagging.training import train
 
     if project := within.settings_for(spec, samples):

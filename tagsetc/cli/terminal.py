@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from tagsetc import progress
-from tagsetc.wording import printable
+from tagsetc.common import progress
+from tagsetc.common.wording import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

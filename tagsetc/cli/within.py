@@ -59,7 +59,7 @@ def spec_of(spec: str | None) -> str:
 
 def output_or(output: str | None, spec: str | None, usual: str) -> str:
     """In a project, an output has a `usual` name."""
-    from tagsetc.paths import relative
+    from tagsetc.common.paths import relative
 
     if output is None and (settings := settings_for(spec)):
         return relative(settings.root / usual)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.common.wording import listing
 from tagsetc.compiler.inventory import minimal_conflict, narrowed
-from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model import rules
 from tagsetc.model.attributes import as_condition, formal
 from tagsetc.model.breaches import breaches, broken_rule
@@ -16,7 +17,6 @@ from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
-from tagsetc.wording import listing
 
 # A row may stand for countless tags.
 _MOST_DESCRIBED = 1000

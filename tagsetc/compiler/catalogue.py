@@ -1,12 +1,14 @@
 """Finds the bundled specs that some tags belong to, without compiling them all.
 
-`catalogue.json` has the pieces that each bundled notation spells tags with. Run this module to write it anew.
+`catalogue.json` has the pieces that each bundled notation spells tags with, and the spec that each extends. Run this
+ module to write it anew.
 """
 
 import json
 import re
 from collections.abc import Collection, Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from tagsetc.compiler.driver import load
@@ -42,14 +44,32 @@ def _outline(notation: Notation) -> dict[str, str]:
 
 
 def catalogue_text() -> str:
-    outlines = {name: list(map(_outline, load(name).corpus_notations)) for name in bundled_specs()}
+    outlines = {
+        tagset.name: {
+            "extends": "".join(Path(source.path).stem for source in tagset.sources[-2:-1]),
+            "notations": list(map(_outline, tagset.corpus_notations)),
+        }
+        for tagset in map(load, bundled_specs())
+    }
     return json.dumps(outlines, ensure_ascii=False, indent=1) + "\n"
 
 
 @cache
+def _outlines() -> dict[str, Any]:
+    return json.loads((bundled_folder() / "catalogue.json").read_bytes())
+
+
+def bundled_parent(name: str) -> str:
+    """The spec that a bundled one extends, or ''."""
+    return _outlines()[name]["extends"]
+
+
+@cache
 def _catalogue() -> dict[str, list[tuple[str, set[str]]]]:
-    outlines: dict[str, Any] = json.loads((bundled_folder() / "catalogue.json").read_bytes())
-    return {name: [(one["filler"], set(one["pieces"].split())) for one in own] for name, own in outlines.items()}
+    return {
+        name: [(one["filler"], set(one["pieces"].split())) for one in own["notations"]]
+        for name, own in _outlines().items()
+    }
 
 
 def n_legal(counts: Mapping[str, int], tagset: Tagset) -> int:

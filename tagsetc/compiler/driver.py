@@ -9,15 +9,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.diagnostics import Diagnostic, Source, Span, errors_in, in_order
+from tagsetc.common.errors import LimitError, SpecError
+from tagsetc.common.wording import listing
 from tagsetc.compiler import inventory, layers
 from tagsetc.compiler.assertions import Assertions
 from tagsetc.compiler.notations import compile_notations
 from tagsetc.compiler.partitions import DocFinder, build_attributes
 from tagsetc.compiler.readability import notation_problems
 from tagsetc.compiler.statements import compile_rule, stray_tags
-from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
-from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.diagram import step_budget
@@ -26,7 +27,6 @@ from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
 from tagsetc.syntax.mistakes import EXAMPLES
-from tagsetc.wording import listing
 
 _LIMIT_HINT = "rules tie together attributes whose partitions are far apart; put those partitions next to each other"
 
@@ -79,7 +79,7 @@ def is_model_file(spec: str | os.PathLike[str]) -> bool:
 
 
 def _sources_in_model(path: str | os.PathLike[str]) -> tuple[Source, ...]:
-    from tagsetc.storage import damaged, restore
+    from tagsetc.common.storage import damaged, restore
 
     pairs = restore(path, list, "spec")
     if not pairs or not all(isinstance(pair, list) and list(map(type, pair)) == [str, str] for pair in pairs):

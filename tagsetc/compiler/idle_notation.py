@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.common.wording import counted
 from tagsetc.compiler.layers import of_kind
 from tagsetc.compiler.notations import Order, Spelling, read_orders, read_spellings
-from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.names import Resolver
 from tagsetc.model.notation import Notation
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax.parser import parse_file
-from tagsetc.wording import counted
 
 _ONLY_IDS = "these tags are written as their ids"
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from tagsetc import limits
-from tagsetc.diagnostics import Diagnostic, Source
-from tagsetc.errors import SpecError, TagsetcError
+from tagsetc.common import limits
+from tagsetc.common.diagnostics import Diagnostic, Source
+from tagsetc.common.errors import SpecError, TagsetcError
+from tagsetc.common.wording import did_you_mean
 from tagsetc.syntax import nodes
 from tagsetc.syntax.lines import read_source
 from tagsetc.syntax.mistakes import MAPPING_KINDS
 from tagsetc.syntax.parser import parse_file
-from tagsetc.wording import did_you_mean
 
 SUFFIX = ".tagset"
 MAPPING_SUFFIX = ".mapping"

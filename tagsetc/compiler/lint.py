@@ -6,19 +6,19 @@ from dataclasses import replace
 from itertools import accumulate
 from operator import and_
 
+from tagsetc.common.diagnostics import Diagnostic, Span, errors_in, in_order
+from tagsetc.common.errors import LimitError, SpecError
+from tagsetc.common.wording import listing
 from tagsetc.compiler import inventory
 from tagsetc.compiler.driver import Compilation, compile_source, is_model_file, load
 from tagsetc.compiler.idle_notation import idle_notation
 from tagsetc.compiler.layers import find_source
 from tagsetc.compiler.slips import slips
-from tagsetc.diagnostics import Diagnostic, Span, errors_in, in_order
-from tagsetc.errors import LimitError, SpecError
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import listing
 
 
 def check(spec: str | os.PathLike[str]) -> Compilation:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from tagsetc.common.diagnostics import Span
+from tagsetc.common.wording import did_you_mean
 from tagsetc.compiler.layers import of_kind
 from tagsetc.compiler.partitions import DocFinder
 from tagsetc.compiler.statements import stray_tags
-from tagsetc.diagnostics import Span
 from tagsetc.model.names import Resolver
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Form, Layout, Tag
@@ -15,7 +16,6 @@ from tagsetc.model.rules import Succession
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
-from tagsetc.wording import did_you_mean
 
 _PATTERN = re.compile(r"head([\W_]+)(?:name([\W_]+))?value([\W_]+)(?(2)name\2)value([\W_]*)")
 _PATTERN_HINT = 'write plain, ids, positions, or a pattern such as "head(value,value)" or "head name=value|name=value"'

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.common.wording import did_you_mean
 from tagsetc.compiler.layers import names_in, of_kind
-from tagsetc.diagnostics import Diagnostic, Span
 from tagsetc.model.attributes import Attribute, Value
 from tagsetc.syntax import nodes
 from tagsetc.syntax.mistakes import quoting_hint
-from tagsetc.wording import did_you_mean
 
 DocFinder = Callable[[Span], str]
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from tagsetc import limits
-from tagsetc.diagnostics import Diagnostic, Span
+from tagsetc.common import limits
+from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.common.wording import listing
 from tagsetc.model.attributes import as_condition, feature_values, formal
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Layout, Tag
 from tagsetc.model.sets import Tags
-from tagsetc.wording import listing
 
 
 def notation_problems(notation: Notation, span: Span, inventory: Tags) -> Iterator[Diagnostic]:

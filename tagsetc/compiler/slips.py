@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from tagsetc.common.diagnostics import Diagnostic, Source, Span
+from tagsetc.common.wording import listing
 from tagsetc.compiler.layers import is_bundled
 from tagsetc.compiler.partitions import walk
-from tagsetc.diagnostics import Diagnostic, Source, Span
 from tagsetc.model.rules import Declaration
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
 from tagsetc.syntax.lines import split_lines
 from tagsetc.syntax.mistakes import quoting_hint
 from tagsetc.syntax.parser import parse_file
-from tagsetc.wording import listing
 
 _warning = partial(Diagnostic, severity="warning")
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tagsetc.common.diagnostics import Diagnostic
+from tagsetc.common.wording import counted
 from tagsetc.compiler.partitions import DocFinder
-from tagsetc.diagnostics import Diagnostic
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
 from tagsetc.model.names import Resolver
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
-from tagsetc.wording import counted
 
 DETAILS = ("id", "examples")
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
+from tagsetc.common.wording import counted
 from tagsetc.corpus.addresses import letters
 from tagsetc.corpus.columns import Indices, joined
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.errors import InputError
-from tagsetc.wording import counted
 
 # The same letters are looked for in so many tokens. A contraction, whose parts have other letters, has far fewer.
 _MOST_TOKENS, _MOST_PARTS = 50, 4

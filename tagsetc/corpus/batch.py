@@ -7,11 +7,11 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.wording import listing
 from tagsetc.corpus.columns import Column, Flags, Indices, constant
 from tagsetc.corpus.edits import Change, Handle
 from tagsetc.corpus.fields import Fields
-from tagsetc.errors import ReadError
-from tagsetc.wording import listing
 
 # A tag, the names of what repeats it (`head`, or an attribute), and their values.
 Repeated = tuple[str, tuple[str, ...], tuple[str, ...]]

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from tagsetc.common.paths import Paths
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import paired
 from tagsetc.corpus.fields import UNTAGGED, TagFields
@@ -17,7 +18,6 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.samples import first_tokens
 from tagsetc.corpus.reading.scanning import Job, scan, values_of
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import Paths
 
 
 @dataclass

@@ -6,6 +6,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from tagsetc.common.output import Output
+from tagsetc.common.paths import PathLike
 from tagsetc.corpus.addresses import Addresses, sentence_keys
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, intern
@@ -23,8 +25,6 @@ from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.placing import without_other_tags
 from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output
-from tagsetc.paths import PathLike
 
 # The columns that make a table a sheet.
 ORIGIN, CHECKED = "origin", "checked"

@@ -1,6 +1,6 @@
 """Why a file was not read. `code` is what a report calls the cause."""
 
-from tagsetc.errors import ReadError
+from tagsetc.common.errors import ReadError
 
 
 class AccessError(ReadError):

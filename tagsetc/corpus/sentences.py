@@ -7,6 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.paths import Paths
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Flags, Indices, constant, intern, joined, ranges
 from tagsetc.corpus.fields import UNTAGGED
@@ -16,9 +18,7 @@ from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles, field_named
 from tagsetc.corpus.reading.scanning import Job, roles_only, scan, values_of
 from tagsetc.corpus.tokens import SENTENCE_ID, surface_of
-from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import Paths
 
 composed = partial(unicodedata.normalize, "NFC")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from tagsetc import limits
+from tagsetc.common import limits
 from tagsetc.emit import exports, inventory
 from tagsetc.emit.schema import json_schema
 from tagsetc.emit.validator import validator_source

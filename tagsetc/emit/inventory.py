@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
+from tagsetc.common.spreadsheets import tsv
 from tagsetc.model.attributes import feature_values
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.spreadsheets import tsv
 
 
 def feature_object(tagset: Tagset, tag: Tag) -> dict[str, str | list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from itertools import chain
 
-from tagsetc import limits
+from tagsetc.common import limits
 from tagsetc.model.composites import Reader
 from tagsetc.model.tagset import Tagset
 

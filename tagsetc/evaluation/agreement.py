@@ -8,6 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagsetc.common.errors import InputError, TagsetcError
+from tagsetc.common.output import identities
+from tagsetc.common.paths import PathLike, Paths, several
+from tagsetc.common.wording import counted, table_lines
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.alignment import Mismatch, aligned, mismatch_lines
 from tagsetc.corpus.batch import Batch
@@ -21,12 +25,8 @@ from tagsetc.corpus.reading.scanning import Job
 from tagsetc.corpus.sentences import Sentences, read_sentences, respelt
 from tagsetc.corpus.writing.outputs import Destination, transform
 from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
-from tagsetc.errors import InputError, TagsetcError
 from tagsetc.evaluation.scores import attribute_columns
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import identities
-from tagsetc.paths import PathLike, Paths, several
-from tagsetc.wording import counted, table_lines
 
 
 class Kappa(NamedTuple):

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError
+from tagsetc.common.paths import PathLike, Paths, several
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.columns import Column, Flags, Indices, constant
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated
-from tagsetc.errors import InputError
 from tagsetc.evaluation.results import ALL, ALL_LEMMAS, ALL_SOURCES, DEFAULT, NATIVE, NO_SOURCE, Results, Size
 from tagsetc.evaluation.scores import are_equal
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike, Paths, several
 from tagsetc.tagging import combiners
 from tagsetc.tagging.crf.hashing import Keys
 from tagsetc.tagging.evidence import Testimony

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagsetc.common.wording import table_lines
 from tagsetc.corpus.columns import Flags, Indices
 from tagsetc.tagging.methods import SINGLE
-from tagsetc.wording import table_lines
 
 NATIVE, ALL, ALL_SOURCES, DEFAULT = (
     "native",
@@ -217,7 +217,7 @@ class Results:
         )
 
     def as_html(self) -> str:
-        from tagsetc.pages import render
+        from tagsetc.common.pages import render
 
         (low, high), ordered = self._range(), sorted(self.sizes, key=lambda size: size.n_tokens)
         logs = np.log([size.n_tokens for size in ordered])

@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError
+from tagsetc.common.paths import PathLike
+from tagsetc.common.wording import counted, listing, table_lines
 from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.alignment import Mismatch, aligned, mismatch_lines
@@ -17,11 +20,8 @@ from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences, respelt
-from tagsetc.errors import InputError
 from tagsetc.model.composites import Annotation
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
-from tagsetc.wording import counted, listing, table_lines
 
 if TYPE_CHECKING:
     from tagsetc.tagging.model import Model
@@ -169,7 +169,7 @@ def evaluate(
     """
     trained = None
     if model is not None:
-        from tagsetc.storage import restore
+        from tagsetc.common.storage import restore
         from tagsetc.tagging.model import Model
 
         trained = model if isinstance(model, Model) else restore(model, Model)

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tagsetc import limits, progress
+from tagsetc.common import limits, progress
+from tagsetc.common.errors import InputError, LimitError
+from tagsetc.common.paths import Paths, several
+from tagsetc.common.wording import counted, listing, printable
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.notations import PLAIN
 from tagsetc.corpus.counting import TagCounts, count_corpus
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.errors import InputError, LimitError
 from tagsetc.inference.analysis import MOST_STRAYS, Analysis, analyse
 from tagsetc.inference.draft import Drafter
 from tagsetc.inference.notations import find_notation, notation_text
 from tagsetc.inference.rules import DraftRules
 from tagsetc.model.reading import Form
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import Paths, several
-from tagsetc.wording import counted, listing, printable
 
 MOST_TAGS = 20_000
 

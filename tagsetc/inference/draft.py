@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from tagsetc.errors import LimitError
+from tagsetc.common.errors import LimitError
+from tagsetc.common.wording import counted
 from tagsetc.inference import narrowing
 from tagsetc.inference.analysis import Analysis
 from tagsetc.inference.paradigms import Row
@@ -12,7 +13,6 @@ from tagsetc.inference.rules import DraftRules
 from tagsetc.model.attributes import Condition, Feature
 from tagsetc.syntax.formatter import format_source
 from tagsetc.syntax.lines import make_source
-from tagsetc.wording import counted
 
 # With more lines of rules than this, values no longer get a line each.
 _MOST_LINES = 185

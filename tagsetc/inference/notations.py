@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 
+from tagsetc.common.errors import SpecError, TagsetcError
 from tagsetc.compiler.driver import compile_source
 from tagsetc.compiler.notations import PLAIN
-from tagsetc.errors import SpecError, TagsetcError
 from tagsetc.inference.description import description_bits
 from tagsetc.model.reading import Form
 from tagsetc.syntax.builder import quote

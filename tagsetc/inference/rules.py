@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tagsetc.common.errors import InputError, SpecError
 from tagsetc.compiler.driver import compile_source
 from tagsetc.compiler.lint import with_warnings
-from tagsetc.errors import InputError, SpecError
 from tagsetc.inference import regularities
 from tagsetc.inference.analysis import Analysis, Value
 from tagsetc.inference.notations import notation_text

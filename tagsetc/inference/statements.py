@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from tagsetc.common.wording import printable
 from tagsetc.inference.analysis import Value
 from tagsetc.model.attributes import Condition, Feature, formal
 from tagsetc.syntax.builder import quote, written
-from tagsetc.wording import printable
 
 _WIDTH = 110
 

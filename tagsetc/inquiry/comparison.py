@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tagsetc import limits
+from tagsetc.common import limits
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from tagsetc.common.wording import counted, listing, table_lines
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.inquiry.effects import licensing, removed_by
 from tagsetc.inquiry.sentences import sentence
@@ -17,7 +18,6 @@ from tagsetc.model.names import resolve_query
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import counted, listing, table_lines
 
 _SHOWN_TAGS = 40
 _UNFINISHED = re.compile(r"\s*(\.\.\.|…)\W?$")

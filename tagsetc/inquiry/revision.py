@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.wording import amount, counted, listing, table_lines
 from tagsetc.compiler.driver import load
 from tagsetc.inquiry.comparison import Comparison, Renaming
 from tagsetc.model import rules
@@ -16,7 +17,6 @@ from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import amount, counted, listing, table_lines
 
 _SHOWN = 200
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from tagsetc.common.wording import counted, listing
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Condition, Feature, Named
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import counted, listing
 
 
 def plain_name(item: Named) -> str:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from tagsetc.common.diagnostics import Source, Span
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.wording import counted
 from tagsetc.compiler.driver import Compilation
 from tagsetc.compiler.inventory import narrowed
 from tagsetc.compiler.partitions import walk
-from tagsetc.diagnostics import Source, Span
-from tagsetc.errors import TagsetcError
 from tagsetc.inquiry.effects import removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model.attributes import Attribute, Named
@@ -25,7 +26,6 @@ from tagsetc.syntax.lines import split_lines
 from tagsetc.syntax.mistakes import EXAMPLES, MAPPING_KINDS
 from tagsetc.syntax.nodes import Partition, TagAssertion, Term
 from tagsetc.syntax.parser import parse_file
-from tagsetc.wording import counted
 
 _NAME = r"""(?:"[^"\n]*"|[^\s"'<>⟨⟩=≠!⇒,|()\[\]:#]+(?:\[[a-z0-9]+\])?)"""
 _VALUE_PLACE = re.compile(rf"({_NAME})\s*(?:=|≠|!=)\s*(?:{_NAME}\s*\|\s*)*{_NAME}?$")

@@ -11,11 +11,11 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
+from tagsetc.common.diagnostics import Diagnostic, Source, Span
+from tagsetc.common.errors import TagsetcError
 from tagsetc.compiler.driver import Compilation, compile_source
 from tagsetc.compiler.layers import MAPPING_SUFFIX, find_source, is_bundled
 from tagsetc.compiler.lint import with_warnings
-from tagsetc.diagnostics import Diagnostic, Source, Span
-from tagsetc.errors import TagsetcError
 from tagsetc.lsp.document import Document
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax.formatter import format_source

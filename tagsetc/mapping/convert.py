@@ -8,6 +8,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
+from tagsetc.common.output import Output, identities
+from tagsetc.common.paths import PathLike, Paths
+from tagsetc.common.spreadsheets import tsv, tsv_line
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.fields import UNTAGGED
@@ -20,7 +24,6 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.scanning import Job
 from tagsetc.corpus.writing.outputs import Destination, transform
 from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
-from tagsetc.errors import InputError
 from tagsetc.mapping.declared import Mapping
 from tagsetc.mapping.routes import Route, find_route
 from tagsetc.mapping.tokens import mapped
@@ -28,9 +31,6 @@ from tagsetc.model.composites import Annotation
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output, identities
-from tagsetc.paths import PathLike, Paths
-from tagsetc.spreadsheets import tsv, tsv_line
 
 
 @dataclass

@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
+from tagsetc.common.diagnostics import Diagnostic, Source, Span, errors_in, in_order
+from tagsetc.common.errors import LimitError, SpecError, TagsetcError
+from tagsetc.common.paths import PathLike
 from tagsetc.compiler import layers
 from tagsetc.compiler.driver import load
-from tagsetc.diagnostics import Diagnostic, Source, Span, errors_in, in_order
-from tagsetc.errors import LimitError, SpecError, TagsetcError
 from tagsetc.mapping.proofs import dead_rules, prove
 from tagsetc.mapping.relation import SOURCE, TARGET, WORDS, Relation
 from tagsetc.mapping.rules import Correspondence, PartChoice, RuleReader
@@ -20,7 +21,6 @@ from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
 from tagsetc.syntax import nodes
 from tagsetc.syntax.mistakes import EXAMPLES
 

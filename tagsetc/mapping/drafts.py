@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from tagsetc.common.paths import PathLike, relative
 from tagsetc.mapping.routes import spec_key
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike, relative
 from tagsetc.syntax.builder import quote, written
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from tagsetc.common.paths import PathLike
+from tagsetc.common.wording import counted, listing
 from tagsetc.inquiry.revision import Revision
 from tagsetc.mapping.decisions import Decider
 from tagsetc.mapping.drafts import header, whole_tags
@@ -18,9 +20,7 @@ from tagsetc.model.nearest import nearest
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
 from tagsetc.syntax.builder import quote, written
-from tagsetc.wording import counted, listing
 
 # So many removed tags are tried against the draft. For any others, `mapping check` says what is still needed.
 _MOST_TRIED = 5000

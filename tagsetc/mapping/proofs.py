@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from tagsetc.diagnostics import Diagnostic, Span
+from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.common.wording import counted, listing
 from tagsetc.mapping.relation import OTHER, SOURCE, TARGET, WORDS, Relation
 from tagsetc.mapping.rules import Correspondence
 from tagsetc.model.attributes import formal
 from tagsetc.model.breaches import breaches
 from tagsetc.model.sets import Tags
-from tagsetc.wording import counted, listing
 
 _MOST_REPORTED = 20
 

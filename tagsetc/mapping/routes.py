@@ -1,6 +1,5 @@
 """Finds a way from one tagset to another, and composes the mappings along it."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -8,17 +7,18 @@ from itertools import islice, pairwise, product, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from tagsetc.common.diagnostics import Source
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.paths import PathLike
 from tagsetc.compiler import layers
+from tagsetc.compiler.catalogue import bundled_parent
 from tagsetc.compiler.driver import compile_stored, load
-from tagsetc.diagnostics import Source
-from tagsetc.errors import TagsetcError
 from tagsetc.mapping.declared import MOST_CANDIDATES, Mapping, end_names, find_mapping, load_mapping
 from tagsetc.mapping.relation import TARGET
 from tagsetc.model.composites import Parts
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
 from tagsetc.syntax.parser import parse_file
 
 if TYPE_CHECKING:
@@ -234,7 +234,7 @@ def _graph(own: Sequence[Tagset], mappings: Sequence[Mapping]) -> tuple["network
         for parent, child in pairwise(map(spec_key, [*chain, tagset])):
             graph.add_edges_from([(parent, child), (child, parent)], weight=_SAME)
     for child in layers.bundled_specs():
-        for parent in re.findall(r"(?m)^\[extends\] (\S+)", layers.find_source(child).text):
+        if parent := bundled_parent(child):
             graph.add_edges_from([(parent, child), (child, parent)], weight=_SAME)
     declared: dict[tuple[str, str], str | Mapping] = {**bundled_mappings()}
     declared |= {(spec_key(mapping.source), spec_key(mapping.target)): mapping for mapping in mappings}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tagsetc.diagnostics import Diagnostic, Span
+from tagsetc.common.diagnostics import Diagnostic, Span
 from tagsetc.model.attributes import Condition, Feature, feature_values
 from tagsetc.model.composites import Parts
 from tagsetc.model.diagnosis import diagnose

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tagsetc import limits
-from tagsetc.errors import LimitError
+from tagsetc.common import limits
+from tagsetc.common.errors import LimitError
+from tagsetc.common.spreadsheets import tsv
+from tagsetc.common.wording import counted, listing, table_lines
 from tagsetc.mapping.routes import Route
 from tagsetc.model.composites import Annotation, Parts
 from tagsetc.model.reading import Tag
-from tagsetc.spreadsheets import tsv
-from tagsetc.wording import counted, listing, table_lines
 
 _SHOWN = 25
 
@@ -89,6 +89,17 @@ class MappingTable:
             for parts, rule in rules
         ]
 
+    @cached_property
+    def rules(self) -> dict[str, list[str]]:
+        """The text of each rule on the route, by its name. Two mappings may use one name."""
+        texts: dict[str, list[str]] = {}
+        for rule in (
+            rule for mapping in self.route.forward for rule in (*mapping.relation.rules, *mapping.fused.values())
+        ):
+            own = texts.setdefault(rule.name, [])
+            own += [rule.span.text] * (rule.span.text not in own)
+        return texts
+
     def as_json(self) -> str:
         table = {
             "from": self.route.source.name,
@@ -155,7 +166,7 @@ class MappingTable:
             sorted(((name, tags) for name, tags in lost.items() if tags), key=lambda item: -self._weight(item[1]))
         )
 
-    def _share(self, tags: list[Tag]) -> str:
+    def share(self, tags: list[Tag]) -> str:
         total = sum(self.counts.values()) if self.counts else 0
         return counted(len(tags), "tag") + (f", {self._weight(tags) / total:.1%} of the tokens" if total else "")
 
@@ -164,25 +175,25 @@ class MappingTable:
         lines = [
             f"{self.route}: {counted(source.size, 'tag')} become {len(set(self.defaults.values())):,}, with "
             f"{self.mean_candidates:.2f} candidates each on average.",
-            f"Surviving the round trip alone: {self._share(self.survivors)}.",
+            f"Surviving the round trip alone: {self.share(self.survivors)}.",
             *(f"  {source.spell(tag)}" for tag in self.survivors[:most]),
             *[f"  and {len(self.survivors) - _SHOWN:,} more"] * (len(self.survivors[:most]) < len(self.survivors)),
         ]
         if uncovered := [row.tag for row in self.rows if not row.targets and not row.when]:
             lines += [
                 "",
-                f"Without a counterpart: {self._share(uncovered)}: {listing(map(source.spell, uncovered))}.",
+                f"Without a counterpart: {self.share(uncovered)}: {listing(map(source.spell, uncovered))}.",
             ]
         if self.merges:
             lines += [
                 "",
                 "Distinctions that are lost:",
-                *table_lines((f"  {name}", self._share(tags)) for name, tags in self.lost.items()),
+                *table_lines((f"  {name}", self.share(tags)) for name, tags in self.lost.items()),
             ]
             lines += ["", "Tags that merge:"]
         for default, tags in list(self.merges.items())[:most]:
             lines += [
-                f"  {default} ← {self._share(tags)}",
+                f"  {default} ← {self.share(tags)}",
                 f"    {listing(map(source.spell, tags), most=len(tags) if everything else 6)}",
             ]
         return "\n".join(lines) + "\n"

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from tagsetc.common.wording import counted, is_slip
 from tagsetc.model.notation import Notation
 from tagsetc.syntax.builder import written
-from tagsetc.wording import counted, is_slip
 
 # As Universal Dependencies defines the names and the values of features.
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from tagsetc.diagnostics import Span
+from tagsetc.common.diagnostics import Span
 from tagsetc.model.reading import Tag
 from tagsetc.syntax.builder import written
 from tagsetc.syntax.mistakes import quoting_hint

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tagsetc.common.wording import listing
 from tagsetc.model.attributes import formal
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import Constraint, Declaration, Rule, Table
 from tagsetc.model.space import Space
-from tagsetc.wording import listing
 
 # Of the declarations that give an attribute, all are named, and so many have their condition shown.
 _MOST_SHOWN = 3

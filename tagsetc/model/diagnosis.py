@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 
+from tagsetc.common.wording import character_name, listing, similar
 from tagsetc.model import reading
 from tagsetc.model.additions import additions
 from tagsetc.model.breaches import Breach, Diagnosis
@@ -12,7 +13,6 @@ from tagsetc.model.composites import MOST_PARTS, is_ditto, outside_brackets
 from tagsetc.model.misspellings import SPACING, diagnose_spelling, likeliest_notation
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import character_name, listing, similar
 
 _UNICODE = Breach("unicode", "its accents are stored as separate characters")
 _MISPLACED_DITTO = Diagnosis((Breach("ditto", "a ditto number stands only at the end of the whole tag"),))

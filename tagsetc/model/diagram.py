@@ -7,8 +7,8 @@ from functools import cache, reduce
 from itertools import repeat
 from threading import Lock
 
-from tagsetc import limits
-from tagsetc.errors import LimitError
+from tagsetc.common import limits
+from tagsetc.common.errors import LimitError
 
 # A set is the number of its node, so two sets are equal exactly if their numbers are.
 Node = int

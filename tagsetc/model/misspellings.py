@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from tagsetc.common.wording import did_you_mean, is_slip, listing, similar
 from tagsetc.model import reading
 from tagsetc.model.attributes import slash_hint
 from tagsetc.model.breaches import Breach, Diagnosis, breaches
@@ -15,7 +16,6 @@ from tagsetc.model.reading import Entry, Layout, Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import did_you_mean, is_slip, listing, similar
 
 _MOST_READINGS = 24
 _MOST_VALUES = 40

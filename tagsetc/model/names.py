@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from tagsetc.diagnostics import Diagnostic, Span, errors_in
-from tagsetc.errors import SpecError
+from tagsetc.common.diagnostics import Diagnostic, Span, errors_in
+from tagsetc.common.errors import SpecError
+from tagsetc.common.wording import did_you_mean, listing, similar
 from tagsetc.model.attributes import Attribute, Condition, Feature, Named, slash_hint
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes
 from tagsetc.syntax.parser import parse_condition
-from tagsetc.wording import did_you_mean, listing, similar
 
 
 @dataclass

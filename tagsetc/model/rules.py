@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tagsetc.diagnostics import Span
+from tagsetc.common.diagnostics import Span
 from tagsetc.model.attributes import Condition, Glosses, formal, named
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Cells

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from tagsetc import limits
-from tagsetc.diagnostics import Source
-from tagsetc.errors import InputError, LimitError, TagsetcError
+from tagsetc.common import limits
+from tagsetc.common.diagnostics import Source
+from tagsetc.common.errors import InputError, LimitError, TagsetcError
+from tagsetc.common.wording import did_you_mean
 from tagsetc.model.attributes import Attribute, feature_string
 from tagsetc.model.composites import Annotation
 from tagsetc.model.diagram import step_budget
@@ -17,7 +18,6 @@ from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, Entry, Rule, fold
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
-from tagsetc.wording import did_you_mean
 
 R = TypeVar("R", bound=Rule)
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.paths import Paths, relative, several
 from tagsetc.compiler.layers import bundled_specs
 from tagsetc.corpus.addresses import letters
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.errors import ReadError, TagsetcError
-from tagsetc.paths import Paths, relative, several
 from tagsetc.project.corpora import Token
 from tagsetc.project.decisions import BETWEEN, CHECKED, LEMMA, TAG, Step
 from tagsetc.project.project import Project, recut_steps

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from tagsetc.common.errors import InputError
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
 from tagsetc.project.project import Project
 from tagsetc.project.status import project_status

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tagsetc.common.wording import counted
 from tagsetc.corpus.addresses import Address
-from tagsetc.wording import counted
 
 TAG, LEMMA, CHECKED, FLAG = "tag", "lemma", "checked", "flag"
 WORDS, SPLIT, JOIN = CUTS = "words", "split", "join"

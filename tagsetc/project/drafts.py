@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from tagsetc.common.errors import ReadError, TagsetcError
 from tagsetc.corpus.addresses import letters
 from tagsetc.corpus.documents import Corrections, Document, Opener
 from tagsetc.corpus.errors import AccessError
 from tagsetc.corpus.recutting.cutter import Recut
 from tagsetc.corpus.recutting.files import Cuts, cut_file
-from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.project.decisions import BETWEEN, CUTS, JOIN, SPLIT, TAG, WORDS, Decision, Step
 from tagsetc.project.journal import new_id
 

@@ -14,9 +14,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.paths import relative
 from tagsetc.corpus.addresses import Address
-from tagsetc.errors import ReadError
-from tagsetc.paths import relative
 from tagsetc.project.decisions import KINDS, Decision, Step
 
 FOLDER = "journal"

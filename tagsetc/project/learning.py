@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError, TagsetcError
+from tagsetc.common.output import Output, identities
+from tagsetc.common.paths import PathLike, Paths, relative
+from tagsetc.common.wording import counted
 from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.documents import Corrections
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.errors import InputError, TagsetcError
-from tagsetc.output import Output, identities
-from tagsetc.paths import PathLike, Paths, relative
 from tagsetc.project.corpora import Corpora
 from tagsetc.project.decisions import LEMMA, TAG
 from tagsetc.project.project import Project
@@ -27,7 +28,6 @@ from tagsetc.tagging.selection import Selection, select_from, spec_name
 from tagsetc.tagging.sheets import Pool
 from tagsetc.tagging.text import Text
 from tagsetc.tagging.training import train_on
-from tagsetc.wording import counted
 
 
 class Retagged(NamedTuple):

@@ -3,21 +3,21 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tagsetc.common.errors import InputError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import PathLike, relative
+from tagsetc.common.wording import counted
 from tagsetc.corpus.columns import Column, paired
-from tagsetc.errors import InputError
 from tagsetc.inquiry.revision import compare
 from tagsetc.mapping.declared import Mapping, compile_stored_mapping, load_mapping
 from tagsetc.mapping.migration import migration, n_undecided
 from tagsetc.mapping.routes import Route
 from tagsetc.mapping.routes import Step as Leg
 from tagsetc.mapping.tokens import mapped
-from tagsetc.output import Output
-from tagsetc.paths import PathLike, relative
 from tagsetc.project.decisions import MIGRATION, TAG, Step
 from tagsetc.project.project import Project
 from tagsetc.project.versions import DRAFT, is_same_spec
 from tagsetc.syntax.lines import make_source
-from tagsetc.wording import counted
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError
+from tagsetc.common.paths import PathLike
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.addresses import Address, letters
 from tagsetc.corpus.documents import Opener
 from tagsetc.corpus.sentences import composed
 from tagsetc.corpus.tokens import one_line
-from tagsetc.errors import InputError
-from tagsetc.paths import PathLike
 from tagsetc.project.corpora import Corpora, Token
 from tagsetc.project.decisions import BETWEEN, CHECKED, FLAG, JOIN, LEMMA, MIGRATION, SPLIT, TAG, WORDS, Decision, Step
 from tagsetc.project.searching import Matches, Query, matching

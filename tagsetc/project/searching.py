@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
 from tagsetc.corpus.columns import Flags, Indices
 from tagsetc.corpus.sentences import composed
-from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
 from tagsetc.project.corpora import Corpora, Token
 

@@ -10,14 +10,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.paths import PathLike, relative, suffix_of
+from tagsetc.common.wording import did_you_mean
 from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.errors import ReadError, TagsetcError
-from tagsetc.paths import PathLike, relative, suffix_of
 from tagsetc.project.journal import FOLDER
 from tagsetc.tagging.sources.requests import Sources, split_spec
-from tagsetc.wording import did_you_mean
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

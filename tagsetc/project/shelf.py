@@ -12,12 +12,12 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from tagsetc.common.output import Output
 from tagsetc.corpus.addresses import Addresses
 from tagsetc.corpus.columns import Column, Indices, constant
 from tagsetc.corpus.documents import Document, Opener
 from tagsetc.corpus.reading.folders import Reading
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.output import Output
 from tagsetc.tagging.sources.cache import fingerprint
 
 Stamp = Sequence[int]

@@ -8,7 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.output import RECORD, Output
+from tagsetc.common.paths import PathLike, relative, unpacked
 from tagsetc.compiler.catalogue import fitting_specs, n_legal
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX
@@ -22,12 +25,9 @@ from tagsetc.corpus.sentences import read_sentences
 from tagsetc.corpus.tokens import Tokens
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.inference.corpora import infer
 from tagsetc.mapping.declared import load_mapping
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import RECORD, Output
-from tagsetc.paths import PathLike, relative, unpacked
 from tagsetc.project.settings import FILE, Corpus, Settings, read_settings, schema_text
 from tagsetc.project.versions import KeptSpec, is_same_spec
 from tagsetc.sheets.rows import is_sheet

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.wording import counted, table_lines
 from tagsetc.project.project import Project
-from tagsetc.wording import counted, table_lines
 
 
 class FileStatus(NamedTuple):

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tagsetc import limits, progress
+from tagsetc.common import limits, progress
+from tagsetc.common.errors import InputError, ReadError, TagsetcError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import relative
 from tagsetc.corpus.documents import Corrections, Opener
 from tagsetc.corpus.errors import EmptyError, NoCorpusError, UnknownFormatError
-from tagsetc.errors import InputError, ReadError, TagsetcError
-from tagsetc.output import Output
-from tagsetc.paths import relative
 from tagsetc.project.corpora import Corpora
 from tagsetc.project.decisions import JOIN, LEMMA, SPLIT, Decision, Step
 from tagsetc.project.drafts import Draft, UnfitError, delete_drafts, draft_path

@@ -4,13 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import relative
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import MAPPING_SUFFIX, SUFFIX, is_bundled
 from tagsetc.corpus.columns import Column
-from tagsetc.errors import TagsetcError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output
-from tagsetc.paths import relative
 from tagsetc.project.journal import FOLDER
 from tagsetc.project.settings import Settings
 

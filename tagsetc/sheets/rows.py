@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.paths import suffix_of
 from tagsetc.corpus.documents import CHECKED, ORIGIN
 from tagsetc.corpus.fields import UNTAGGED
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import composed
-from tagsetc.errors import ReadError
-from tagsetc.paths import suffix_of
 from tagsetc.sheets.origins import Origin
 
 _SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt")

@@ -8,9 +8,9 @@ from openpyxl.styles import Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from tagsetc.common.spreadsheets import as_text, from_text
 from tagsetc.corpus.documents import CHECKED, ORIGIN
 from tagsetc.corpus.tokens import one_line
-from tagsetc.spreadsheets import as_text, from_text
 
 _WIDEST = 60
 _DOUBTFUL = PatternFill("solid", fgColor="FFF3C4")

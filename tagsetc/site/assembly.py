@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from tagsetc import progress
+from tagsetc.common import progress
 from tagsetc.site.content import Page
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)

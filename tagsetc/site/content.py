@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from heapq import nlargest
 from html import unescape
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,8 @@ from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.pages import render
 from tagsetc.emit.exports import description
 from tagsetc.inquiry import effects
 from tagsetc.inquiry.sentences import plain_name, sentence
@@ -23,7 +25,6 @@ from tagsetc.model.reading import Tag
 from tagsetc.model.rules import Restriction, Rule
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.pages import render
 from tagsetc.site import figures
 from tagsetc.site.guides import Guide
 from tagsetc.site.manual import Manual, anchor, slugs
@@ -33,6 +34,7 @@ from tagsetc.syntax.highlighting import TagsetLexer
 
 _HEADING = re.compile(r'<h2 id="([^"]*)">(.*?)</h2>')
 _MOST_NEIGHBOURS = 24
+_MOST_ROWS = 600
 
 
 @dataclass(frozen=True)
@@ -137,8 +139,8 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
             rules=own,
             paradigms=list(paradigms(tagset, part.feature, part.tags)),
         )
-        if part.tags:
-            yield page("tags", f"tags-{part.slug}", f"Tags of {part.title}", None, part=part)
+        for name, tags in part.pages.items():
+            yield page("tags", name, f"Tags of {part.title}", None, part=part, tags=tags)
     used = tagset.inventory.used_values()
     for name, attribute in tagset.attributes.items():
         own = [rule for rule in tagset.rules if name in (*getattr(rule, "attributes", ()), *getattr(rule, "about", ()))]
@@ -156,7 +158,10 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
     if manual.usage.n_tokens:
         yield page("words", "words", "Ambiguous words", "")
     for table, slug in zip(manual.tables, slugs([table.route.target.name for table in manual.tables]), strict=True):
-        yield page("mapping", f"mapping-{slug}", f"To {table.route.target.name}", "Mappings", table=table)
+        rows = [row for row in table.rows if row.tag in manual.spellings]
+        if len(rows) > _MOST_ROWS:
+            rows = nlargest(_MOST_ROWS, rows, lambda row: manual.usage.counts[row.tag])
+        yield page("mapping", f"mapping-{slug}", f"To {table.route.target.name}", "Mappings", table=table, rows=rows)
     yield page(
         "source",
         "source",

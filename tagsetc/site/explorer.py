@@ -2,10 +2,10 @@
 
 import json
 
+from tagsetc.common.wording import printable
 from tagsetc.emit.exports import description
 from tagsetc.site.manual import Manual
 from tagsetc.site.verdicts import codes, verdict_data
-from tagsetc.wording import printable
 
 _MOST_WORDS = 50_000
 _MOST_QUOTED = 5_000

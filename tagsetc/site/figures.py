@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tagsetc.common.wording import display_width
 from tagsetc.model.attributes import Attribute
 from tagsetc.model.rules import Declaration
 from tagsetc.site.manual import Manual, Part
-from tagsetc.wording import display_width
 
 _LINE, _INDENT, _LETTER, _GAP, _WIDTH = 30, 26, 7.9, 6, 760
 _LONGEST_LABEL = 70

@@ -14,13 +14,13 @@ from markdown_it.token import Token
 from markupsafe import Markup
 from rapidfuzz.distance import OSA
 
-from tagsetc.diagnostics import Diagnostic, Source, Span
-from tagsetc.errors import TagsetcError
+from tagsetc.common.diagnostics import Diagnostic, Source, Span
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.wording import did_you_mean, listing
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.site.manual import slugs
 from tagsetc.site.prose import Prose
 from tagsetc.syntax.lines import read_source
-from tagsetc.wording import did_you_mean, listing
 
 LINKED_FILES = "files/"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")

@@ -4,19 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from urllib.parse import quote
 from zlib import crc32
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.corpus.usage import Usage
 from tagsetc.inquiry.sentences import plain_name
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.attributes import Value
-from tagsetc.model.reading import Tag
+from tagsetc.model.reading import Layout, Tag
 from tagsetc.model.rules import Exceptions, Rule, Table
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.site.usage import Usage
+
+_TAGS_A_PAGE = 250
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ class Part:
     def title(self) -> str:
         name = plain_name(self.value)
         return name if name == self.spelling else f"{self.spelling}: {name}"
+
+    @cached_property
+    def pages(self) -> dict[str, Sequence[Tag]]:
+        """The names of the pages that its tags have their entries on."""
+        starts = range(0, len(self.tags), _TAGS_A_PAGE)
+        return {
+            f"tags-{self.slug}" + f".{number}" * (number > 1): self.tags[start : start + _TAGS_A_PAGE]
+            for number, start in enumerate(starts, 1)
+        }
 
 
 def slugs(names: Sequence[str]) -> list[str]:
@@ -114,12 +125,39 @@ class Manual:
         listing = [rule for rule in self.tagset.rules if isinstance(rule, Table | Exceptions)]
         return {family.name: family.doc for rule in listing for family in rule.families if family.doc}
 
+    @cached_property
+    def _tag_pages(self) -> dict[Tag, str]:
+        return {tag: name for part in self.parts.values() for name, tags in part.pages.items() for tag in tags}
+
+    @cached_property
+    def codes(self) -> dict[tuple[str, str], dict[str, list[str]]]:
+        """For each feature, the ways in which it is written, each with the parts of speech that write it so."""
+        notation, codes = self.tagset.notation(), dict[tuple[str, str], dict[str, list[str]]]()
+        for part, layout in product(self.parts.values(), notation.legal_layouts):
+            for name, values in (part.members & notation.legal_tags(layout)).used_values().items():
+                for value in values:
+                    heads = codes.setdefault((name, value), {}).setdefault(self._code(layout, (name, value)), [])
+                    heads += [part.spelling] * (part.spelling not in heads)
+        return codes
+
+    def _code(self, layout: Layout, feature: tuple[str, str]) -> str:
+        entry = layout.entries[feature]
+        is_placed = self.tagset.notation().form.filler and entry.spelling
+        return f"{entry.spelling} at position {entry.place[0] + 1}" if is_placed else entry.spelling or "nothing"
+
+    def letters(self, tag: Tag) -> list[tuple[int, str, tuple[str, str]]]:
+        """In a notation of positions, each letter of a tag with its position and its feature."""
+        notation = self.tagset.notation()
+        entries = notation.layout(tag).entries
+        written = (feature for feature in notation.ordered(tag) if entries[feature].spelling and notation.form.filler)
+        return [(entries[feature].place[0] + 1, entries[feature].spelling, feature) for feature in written]
+
     # All pages are in the same folder, so these links hold on every one.
 
     def tag_url(self, tag: Tag) -> str:
         if tag not in self.spellings:
             return explorer_url(self.tagset.spell(tag))
-        return f"tags-{self.parts[self.heads[tag]].slug}.html{fragment(self.spellings[tag])}"
+        return f"{self._tag_pages[tag]}.html{fragment(self.spellings[tag])}"
 
     def attribute_url(self, name: str, value: str = "") -> str:
         return f"attribute-{self.attribute_slugs[name]}.html" + fragment(f"value-{value}") * bool(value)

@@ -7,7 +7,8 @@ from math import ceil
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.wording import counted
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.sentences import Sentences, respelt
 from tagsetc.model.tagset import Tagset
@@ -21,7 +22,6 @@ from tagsetc.tagging.sources.panel import Panel
 from tagsetc.tagging.sources.requests import Sources
 from tagsetc.tagging.text import Text
 from tagsetc.validation.findings import Finding, Problem
-from tagsetc.wording import counted
 
 N_FIRST = 100
 _SHARE_OF_ALL = 1 / 20

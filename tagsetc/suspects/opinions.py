@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.processes import n_cores
 from tagsetc.corpus.columns import Column, Indices, intern, paired
 from tagsetc.model.tagset import Tagset
-from tagsetc.processes import n_cores
 from tagsetc.tagging.certain import NO_CERTAIN_WORDS
 from tagsetc.tagging.crf.hashing import Floats
 from tagsetc.tagging.crf.lattice import WIDTH

@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer
 
-from tagsetc.diagnostics import Span
+from tagsetc.common.diagnostics import Span
 from tagsetc.syntax import nodes
 
 # Lark gives its callbacks tokens only, so the piece of text that they come from is passed on the side.

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from lark import Lark, Token
 
-from tagsetc.diagnostics import Source
-from tagsetc.errors import SpecError
+from tagsetc.common.diagnostics import Source
+from tagsetc.common.errors import SpecError
+from tagsetc.common.wording import display_width, padded, table_lines
 from tagsetc.syntax import lines
 from tagsetc.syntax.builder import grammar
 from tagsetc.syntax.parser import parse_file
-from tagsetc.wording import display_width, padded, table_lines
 
 _INDENT = "    "
 _SYMBOLS = {"_ARROW": "⇒", "DIFFERS": "≠", "_OPEN": "<", "_CLOSE": ">"}

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tagsetc import limits
-from tagsetc.diagnostics import Diagnostic, Source, Span
-from tagsetc.errors import LimitError, SpecError
+from tagsetc.common import limits
+from tagsetc.common.diagnostics import Diagnostic, Source, Span
+from tagsetc.common.errors import LimitError, SpecError
 
 _CODE = re.compile(r"""(?:[^#"']+|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|["'])*+""")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")

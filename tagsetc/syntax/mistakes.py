@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from tagsetc.diagnostics import Diagnostic, Span
-from tagsetc.wording import character_name, did_you_mean, listing
+from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.common.wording import character_name, did_you_mean, listing
 
 EXAMPLES = {
     "P": "[P05] NUMBER = singular, plural.",

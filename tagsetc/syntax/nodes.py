@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tagsetc.diagnostics import Diagnostic, Source, Span
+from tagsetc.common.diagnostics import Diagnostic, Source, Span
 
 
 class Name(NamedTuple):

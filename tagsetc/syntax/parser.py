@@ -6,8 +6,8 @@ from typing import Any
 
 from lark import UnexpectedInput, UnexpectedToken
 
-from tagsetc.diagnostics import Diagnostic, Source, Span
-from tagsetc.errors import SpecError
+from tagsetc.common.diagnostics import Diagnostic, Source, Span
+from tagsetc.common.errors import SpecError
 from tagsetc.syntax import builder, lines, nodes
 from tagsetc.syntax.mistakes import syntax_error
 

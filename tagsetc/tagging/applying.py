@@ -9,6 +9,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from tagsetc.common.errors import InputError, ReadError, TagsetcError
+from tagsetc.common.output import identities
+from tagsetc.common.paths import PathLike, Paths, several
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, constant, overlaid, paired
 from tagsetc.corpus.reading.files import CorpusFile
@@ -20,9 +23,6 @@ from tagsetc.corpus.sentences import Sentences, from_batch, respelt
 from tagsetc.corpus.writing.outputs import Destination, transform
 from tagsetc.corpus.writing.placing import without_other_tags
 from tagsetc.corpus.writing.retagging import Retagging, Written, plan_retagging
-from tagsetc.errors import InputError, ReadError, TagsetcError
-from tagsetc.output import identities
-from tagsetc.paths import PathLike, Paths, several
 from tagsetc.tagging.crf.lattice import WIDTH
 from tagsetc.tagging.model import Decisions, Model, load_model, require_probabilities
 from tagsetc.tagging.text import Text

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.tables import NO_KEYS, Counts, Table
 from tagsetc.tagging.text import Text
 

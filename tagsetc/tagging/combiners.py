@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.hashing import Floats, Keys, key_of, mixed
 from tagsetc.tagging.evidence import Testimony
 from tagsetc.tagging.labels import Labels

@@ -11,9 +11,9 @@ from hashlib import blake2b
 
 import numpy as np
 
+from tagsetc.common.storage import UnknownComponentError, stored
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.sentences import from_words
-from tagsetc.storage import UnknownComponentError, stored
 from tagsetc.tagging import standard_features
 from tagsetc.tagging.crf.features import Stream, feature_table
 from tagsetc.tagging.evidence import MEMBER, Evidence

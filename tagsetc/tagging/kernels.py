@@ -9,7 +9,7 @@ from zlib import crc32
 import numba
 from numba.core import event
 
-from tagsetc import progress
+from tagsetc.common import progress
 
 F = TypeVar("F", bound=Callable[..., Any])
 

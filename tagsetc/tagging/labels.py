@@ -7,13 +7,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from tagsetc.common.storage import Fields, stored, upgrade, within
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.inquiry.effects import neighbours
 from tagsetc.model.composites import Annotation, annotation_of
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, fold
 from tagsetc.model.tagset import Tagset
-from tagsetc.storage import Fields, stored, upgrade, within
 from tagsetc.tagging.crf.guidance import Biases
 from tagsetc.tagging.crf.hashing import Floats
 from tagsetc.tagging.crf.spellings import Spellings

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from tagsetc.errors import TagsetcError
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.wording import did_you_mean, listing
 from tagsetc.tagging.sources.requests import COLUMN, COMMAND, CORPUS, KINDS, LEXICON, Kind
-from tagsetc.wording import did_you_mean, listing
 
 Weighting = Literal["none", "information-gain", "gain-ratio"]
 

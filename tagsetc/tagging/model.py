@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.diagnostics import Source
+from tagsetc.common.errors import InputError, TagsetcError
+from tagsetc.common.paths import PathLike, several
+from tagsetc.common.storage import Fields, model_output, restore, save, stored, upgrade
 from tagsetc.compiler.driver import compile_stored
 from tagsetc.corpus.columns import Column, Flags, Indices, joined
 from tagsetc.corpus.dittos import broken_units
 from tagsetc.corpus.sentences import from_words
-from tagsetc.diagnostics import Source
-from tagsetc.errors import InputError, TagsetcError
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike, several
-from tagsetc.storage import Fields, model_output, restore, save, stored, upgrade
 from tagsetc.tagging.calibration import calibrated
 from tagsetc.tagging.combiners import Combination
 from tagsetc.tagging.crf.hashing import Floats

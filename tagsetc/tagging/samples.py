@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from tagsetc.common.errors import InputError, TagsetcError
+from tagsetc.common.paths import STANDARD_STREAM, PathLike, several
 from tagsetc.corpus.columns import Flags, constant, intern, paired
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.layers import Layer
@@ -14,11 +16,9 @@ from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.sentences import Sentences, composed, concatenated, from_words, read_sentences, respelt
 from tagsetc.corpus.tokens import FUSED, SPACE_AFTER
-from tagsetc.errors import InputError, TagsetcError
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.rules import ClosedClass
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM, PathLike, several
 from tagsetc.sheets.rows import is_sheet
 from tagsetc.tagging.sheets import read_sheet_sample
 from tagsetc.tagging.sources.own_tags import n_legal_by_notation

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
+from tagsetc.common.output import Output, identities
+from tagsetc.common.paths import PathLike, Paths, relative, several, suffix_of
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import bundled_specs
 from tagsetc.corpus.columns import Column, Flags, Indices, intern
@@ -19,10 +22,7 @@ from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.tokens import Tokens
 from tagsetc.corpus.writing.outputs import Destination, corpus_writer
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output, identities
-from tagsetc.paths import PathLike, Paths, relative, several, suffix_of
 from tagsetc.tagging.applying import Remarks, notes_on
 from tagsetc.tagging.crf.hashing import Floats
 from tagsetc.tagging.model import Model, load_model, require_probabilities

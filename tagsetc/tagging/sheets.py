@@ -10,7 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError, ReadError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import STANDARD_STREAM, relative
+from tagsetc.common.wording import counted
 from tagsetc.corpus.addresses import Addresses, sentence_keys
 from tagsetc.corpus.columns import Column, Indices, constant, intern
 from tagsetc.corpus.documents import CHECKED, ORIGIN, Document, Opener
@@ -20,15 +24,11 @@ from tagsetc.corpus.sentences import Sentences, from_words, respelt
 from tagsetc.corpus.tokens import Tokens
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.errors import InputError, ReadError
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output
-from tagsetc.paths import STANDARD_STREAM, relative
 from tagsetc.sheets.origins import Origin
 from tagsetc.sheets.rows import read_rows
 from tagsetc.sheets.sentences import assembled
 from tagsetc.tagging.model import Model
-from tagsetc.wording import counted
 
 _REACH = 8
 _PROPOSED = "Proposed"

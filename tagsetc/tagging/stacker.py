@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tagsetc.common.storage import Fields, stored, upgrade
 from tagsetc.corpus.columns import Column, Indices, joined
-from tagsetc.storage import Fields, stored, upgrade
 from tagsetc.tagging.candidates import candidates_of
 from tagsetc.tagging.certain import NO_CERTAIN_WORDS, CertainWords
 from tagsetc.tagging.crf.decoding import Ranking

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError
+from tagsetc.common.paths import PathLike, Paths, several
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.columns import Column
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, concatenated
-from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike, Paths, several
 from tagsetc.tagging.analyses import analysis
 from tagsetc.tagging.combiners import Combination
 from tagsetc.tagging.crf.tables import Table

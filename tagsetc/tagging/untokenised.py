@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tagsetc.common.paths import Paths
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.formats.text import STOPS
 from tagsetc.corpus.passages import Cuts, cut_batch
@@ -18,7 +19,6 @@ from tagsetc.corpus.reading.scanning import Job, scan, values_of
 from tagsetc.corpus.sentences import Sentences, concatenated, from_batch
 from tagsetc.corpus.tokens import SURFACE
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import Paths
 from tagsetc.tagging.tokenising.tokeniser import Tokeniser
 
 _JUDGED_WORDS = 5000

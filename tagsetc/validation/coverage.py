@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.wording import counted
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import counted
 
 
 @dataclass(frozen=True)

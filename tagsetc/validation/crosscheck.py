@@ -6,6 +6,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from tagsetc.common.paths import PathLike
+from tagsetc.common.wording import listing
 from tagsetc.compiler.layers import MAPPING_SUFFIX
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, paired
@@ -23,10 +25,8 @@ from tagsetc.model.composites import Annotation
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
 from tagsetc.validation.checks import Check, Found, Plan
 from tagsetc.validation.findings import Finding
-from tagsetc.wording import listing
 
 
 def route_against(tagset: Tagset, against: PathLike | Tagset) -> Route:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagsetc.common.wording import counted
 from tagsetc.compiler.catalogue import specs_with
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
@@ -19,7 +20,6 @@ from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
 from tagsetc.validation.coverage import Coverage
 from tagsetc.validation.repairs import Repair, Repaired
-from tagsetc.wording import counted
 
 
 class Finding(NamedTuple):

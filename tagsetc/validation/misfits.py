@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tagsetc.common.wording import listing
 from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.layers import Layer
@@ -11,7 +12,6 @@ from tagsetc.corpus.reading.samples import Fit, first_tokens
 from tagsetc.model.additions import lacking_features
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import listing
 
 # A handful of tokens is quicker to read than a guess about them.
 _FEWEST_TAGS = 10

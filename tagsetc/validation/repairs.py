@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.output import Output
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.differences import changed_lines
@@ -17,10 +19,8 @@ from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.repeats import repeats_in
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from tagsetc.common.wording import counted, listing, printable
 from tagsetc.compiler.layers import is_bundled
 from tagsetc.compiler.slips import slips
 from tagsetc.validation.findings import Problem, Report
-from tagsetc.wording import counted, listing, printable
 
 SHOWN_PROBLEMS = 100
 
@@ -18,7 +18,7 @@ def render_report(report: Report, style: str = "text", *, coverage: bool = False
     if style == "json":
         return _json(report.as_json())
     if style == "html":
-        from tagsetc.pages import render
+        from tagsetc.common.pages import render
 
         read = [reading.sentence(counted(n_files, "file")) for reading, n_files in report.choices.items()]
         passed = [f"Passed over {file}: {reason}." for file, reason in report.passed_over.items()]

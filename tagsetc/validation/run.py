@@ -7,16 +7,16 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.paths import STANDARD_STREAM, PathLike, Paths
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.errors import AccessError
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.folders import Files, find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.scanning import Job, Result, scan
-from tagsetc.errors import ReadError, TagsetcError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM, PathLike, Paths
 from tagsetc.tagging.sources.requests import Sources
 from tagsetc.validation.checks import Checks, check_batch, plan_checks
 from tagsetc.validation.findings import Finding, Problem, Report, Tally

@@ -10,11 +10,11 @@ from starlette.applications import Starlette
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from tagsetc import progress
-from tagsetc.errors import TagsetcError
-from tagsetc.paths import PathLike
+from tagsetc.common import progress
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.paths import PathLike
+from tagsetc.common.serving import Server
 from tagsetc.project.settings import find_root
-from tagsetc.serving import Server
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.views import correct, manual, migration, overview, problems, search, spec, start
 

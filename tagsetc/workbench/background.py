@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Any, Generic, TypeVar
 
-from tagsetc.errors import TagsetcError
+from tagsetc.common.errors import TagsetcError
 
 R = TypeVar("R")
 _NICENESS = 10

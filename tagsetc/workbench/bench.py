@@ -7,13 +7,13 @@ from typing import Any
 
 from starlette.websockets import WebSocket
 
-from tagsetc.errors import SpecError, TagsetcError
+from tagsetc.common.errors import SpecError, TagsetcError
 from tagsetc.lsp.document import Document
 from tagsetc.model.tagset import Tagset
-from tagsetc.preview import LiveSite
 from tagsetc.project.project import Project
 from tagsetc.project.settings import FILE, Settings, read_settings
 from tagsetc.project.shelf import Stamp, stamp_of
+from tagsetc.publishing.preview import LiveSite
 from tagsetc.workbench.background import Job, Worker
 from tagsetc.workbench.correcting.desk import Desk
 from tagsetc.workbench.correcting.learner import Learner

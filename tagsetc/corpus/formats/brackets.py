@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.batch import Malformed
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
@@ -15,7 +16,6 @@ from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Format, Head, Part, mostly
 from tagsetc.corpus.parsing.running_text import RunningBatch
 from tagsetc.corpus.parsing.streams import Piece, check_utf8, pieces
-from tagsetc.errors import ReadError
 
 _START = re.compile(r"(?:(?:\*x\*|<)[^\n]*\n\s*|/[*~].*?[*~]/\s*)*\(\s*(?:[^\s()]+\s*)?\(\s*[^\s()]+[\s(]", re.DOTALL)
 _LEAF = re.compile(rb"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.wording import listing
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
@@ -20,7 +21,6 @@ from tagsetc.corpus.parsing.listed import ListedBatch
 from tagsetc.corpus.parsing.xml_edits import Edit, element, patch_of
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree
 from tagsetc.corpus.passages import CutBatch
-from tagsetc.wording import listing
 
 _FIELDS = Fields(("text", "lemma", "pos", "msd"), "text", "lemma", (("pos",),), (("pos", "msd"),))
 _PASSAGES = BLOCKS | {

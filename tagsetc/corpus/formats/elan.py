@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError
+from tagsetc.common.wording import did_you_mean, listing
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, intern
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
@@ -25,8 +27,6 @@ from tagsetc.corpus.parsing.xml_edits import patch_of
 from tagsetc.corpus.parsing.xml_tokens import XmlFormat
 from tagsetc.corpus.parsing.xml_tree import whole_file
 from tagsetc.corpus.passages import CutBatch
-from tagsetc.errors import ReadError
-from tagsetc.wording import did_you_mean, listing
 
 _WORD, _SPEAKER = "word", "speaker"
 _WORD_NAMES = re.compile(r"(?:word|wort|wörter|woord|mot|palabra|token|tok|wd|wrd)s?t?")

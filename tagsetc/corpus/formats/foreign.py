@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.errors import NoCorpusError, UnknownFormatError
 from tagsetc.corpus.format import Head, mostly
-from tagsetc.errors import ReadError
 
 # No output is given one of these, since it would not open in the program that its name is for.
 FOREIGN_SUFFIXES = re.compile(r"\.(xls|od[st]|docx?|pdf|zip|json|html|cha|exb|textgrid)")

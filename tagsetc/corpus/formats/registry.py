@@ -1,5 +1,8 @@
 """All the formats, in the order in which they are tried."""
 
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.paths import suffix_of
+from tagsetc.common.wording import did_you_mean
 from tagsetc.corpus.format import Format, Head, WritableFormat
 from tagsetc.corpus.formats import foreign
 from tagsetc.corpus.formats.alpino import Alpino
@@ -19,9 +22,6 @@ from tagsetc.corpus.formats.token_xml import AnyXml, Bnc, Perseus, Tiger
 from tagsetc.corpus.formats.vertical import Vertical
 from tagsetc.corpus.formats.word_tag import WordTag
 from tagsetc.corpus.formats.workbook import Workbook
-from tagsetc.errors import TagsetcError
-from tagsetc.paths import suffix_of
-from tagsetc.wording import did_you_mean
 
 _XML: list[Format] = [Alpino(), Folia(), CgnTag(), Elan(), Perseus(), Tiger(), Bnc(), Tei()]
 _ANY_XML, _WORKBOOK = AnyXml(), Workbook()

@@ -12,6 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from tagsetc.common.spreadsheets import as_text, from_text
 from tagsetc.corpus.batch import Batch, Malformed
 from tagsetc.corpus.columns import Column, Indices, constant, paired
 from tagsetc.corpus.edits import Change
@@ -21,7 +22,6 @@ from tagsetc.corpus.parsing.cells import Row, cell_text, first_rows, quoted
 from tagsetc.corpus.parsing.headers import find_header, is_usual_name, named_fields, numbered_fields, plain
 from tagsetc.corpus.parsing.token_lines import Layout, LineBatch, LineFormat, Lines
 from tagsetc.corpus.tokens import COMMENTS, Tokens, cells_of, one_line, sentence_lines
-from tagsetc.spreadsheets import as_text, from_text
 
 # A table with this many rows and no empty one does not mark its sentences.
 _FIRST_ROWS = 200

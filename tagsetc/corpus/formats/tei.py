@@ -10,7 +10,8 @@ from xml.parsers.expat import XMLParserType
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.batch import Batch, Fused
 from tagsetc.corpus.columns import Column, Flags, Indices
 from tagsetc.corpus.fields import Fields, TagFields
@@ -36,7 +37,6 @@ from tagsetc.corpus.parsing.xml_tokens import (
     XmlBatch,
     XmlFormat,
 )
-from tagsetc.errors import ReadError
 
 # These are fields of their own within `msd`, as ParlaMint and ELTeC write them. The field `msd` is the rest.
 _IN_MSD = ("UPosTag", "MISC", "XPOS")

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from xml.parsers.expat import XMLParserType
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.wording import listing
 from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Head, Part
 from tagsetc.corpus.formats.tei_elements import WITHIN_WORDS
 from tagsetc.corpus.parsing.headers import titled
 from tagsetc.corpus.parsing.xml_edits import Edit, attribute_names
 from tagsetc.corpus.parsing.xml_tokens import AttributeBatch, Attributes, Collector, Rewrite, Token, XmlFormat
-from tagsetc.errors import ReadError
-from tagsetc.wording import listing
 
 # The field with an element's own text.
 _TEXT = "text"

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.columns import Column, paired
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
 from tagsetc.corpus.fields import Fields
@@ -15,7 +16,6 @@ from tagsetc.corpus.format import Format, Head, Part, mostly
 from tagsetc.corpus.parsing.running_text import RunningBatch, token_spans
 from tagsetc.corpus.parsing.streams import Piece, pieces
 from tagsetc.corpus.spans import intern_spans
-from tagsetc.errors import ReadError
 
 _MARK = re.compile(r"[\[\]]|={5,}")
 _FIELDS = Fields(("word", "tag"), "word", tags=(("tag",),))

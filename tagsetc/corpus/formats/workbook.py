@@ -14,7 +14,9 @@ from itertools import product, zip_longest
 from posixpath import join, normpath
 from typing import Any
 
-from tagsetc import limits, progress
+from tagsetc.common import limits, progress
+from tagsetc.common.errors import ReadError
+from tagsetc.common.spreadsheets import from_text
 from tagsetc.corpus.batch import Batch, Malformed
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.edits import Change, Handle
@@ -26,8 +28,6 @@ from tagsetc.corpus.parsing.cells import first_rows, quoted
 from tagsetc.corpus.parsing.xml_edits import Edit, edited, element, with_attribute
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree, whole_file
 from tagsetc.corpus.tokens import one_line
-from tagsetc.errors import ReadError
-from tagsetc.spreadsheets import from_text
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError, OSError)
 _KINDS = {"n": "a number", "d": "a date", "b": "a truth value", "e": "an error"}

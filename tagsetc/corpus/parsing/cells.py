@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.columns import Indices
 from tagsetc.corpus.parsing.streams import Piece, check_utf8, whole_piece
-from tagsetc.errors import ReadError
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 # R's write.table puts a backslash before a quote, and doubles nothing. No such cell is quoted in the usual way too.

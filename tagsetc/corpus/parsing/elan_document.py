@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
 
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.parsing.xml_edits import Edit, appended, element, with_attribute
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree
 from tagsetc.corpus.tokens import one_line
-from tagsetc.errors import ReadError
 
 ASSOCIATION, SUBDIVISION = "Symbolic_Association", "Symbolic_Subdivision"
 _AFTER_TYPES = ("CONSTRAINT", "CONTROLLED_VOCABULARY", "LEXICON_REF", "REF_LINK_SET", "EXTERNAL_REF")

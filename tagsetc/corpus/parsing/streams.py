@@ -12,11 +12,11 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.paths import STANDARD_STREAM, packer_of
 from tagsetc.corpus.errors import AccessError
 from tagsetc.corpus.spans import PADDING
-from tagsetc.errors import ReadError, TagsetcError
-from tagsetc.paths import STANDARD_STREAM, packer_of
 
 BLOCK = 1 << 21
 # Naming a size saves asking the system for one, for each of many small files.

@@ -10,7 +10,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.errors import ReadError
+from tagsetc.common.wording import counted
 from tagsetc.corpus.batch import Batch, Malformed
 from tagsetc.corpus.columns import Column, Flags, Indices, constant, paired
 from tagsetc.corpus.edits import Change, Handle, Patch, Splicer
@@ -20,8 +22,6 @@ from tagsetc.corpus.parsing.cells import Cells, cut_cells, quoted_spans
 from tagsetc.corpus.parsing.streams import Piece, halved, piece_on_disk, pieces
 from tagsetc.corpus.spans import intern_spans, texts_at
 from tagsetc.corpus.tokens import one_line
-from tagsetc.errors import ReadError
-from tagsetc.wording import counted
 
 _STOPS = frozenset([".", "?", "!", "。", "？", "！", "।", "։", "؟"])
 _CLOSERS = frozenset([")", "]", "”", "’", "''"])

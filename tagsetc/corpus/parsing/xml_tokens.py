@@ -12,7 +12,8 @@ from xml.parsers import expat
 
 import numpy as np
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.errors import ReadError, TagsetcError
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, intern
 from tagsetc.corpus.edits import Change, Handle, Patch, Repeats, Splicer
@@ -20,7 +21,6 @@ from tagsetc.corpus.fields import Fields
 from tagsetc.corpus.format import Format, Head, Part
 from tagsetc.corpus.parsing.streams import codec_of
 from tagsetc.corpus.parsing.xml_edits import Edit, patch_of, start_tag_end, with_attribute
-from tagsetc.errors import ReadError, TagsetcError
 
 # A key that starts with a space is no attribute, but something that the format noted.
 Attributes = dict[str, Any]

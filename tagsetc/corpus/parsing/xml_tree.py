@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from tagsetc import limits
+from tagsetc.common import limits
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.parsing.xml_edits import Edit, start_tag_end
 from tagsetc.corpus.parsing.xml_tokens import Entities, ill_formed
-from tagsetc.errors import ReadError
 
 
 @dataclass(slots=True, eq=False)

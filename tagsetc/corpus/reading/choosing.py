@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
+from tagsetc.common.wording import listing
 from tagsetc.corpus.errors import ColumnError, NoCorpusError
 from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.format import mostly
@@ -21,7 +22,6 @@ from tagsetc.corpus.reading.samples import (
 )
 from tagsetc.corpus.reading.tag_field import TagFieldFinder, possible_notations
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import listing
 
 # In a table of tokens these name something else, so only a column of utterances is known by them.
 _UTTERANCE_TITLES = ("sentence", "speech", "turn", "content", "line")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from tagsetc.common.paths import STANDARD_STREAM, packer_of, suffix_of
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.errors import EmptyError, NoCorpusError
 from tagsetc.corpus.format import HEAD_BYTES, Head, Part
@@ -14,7 +15,6 @@ from tagsetc.corpus.parsing import streams
 from tagsetc.corpus.parsing.xml_tree import whole_file
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM, packer_of, suffix_of
 
 # How far into a file its fields and its notation are looked for.
 _PREVIEWED_TOKENS = 200_000

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tagsetc import progress
-from tagsetc.output import Identity, identity
-from tagsetc.paths import STANDARD_STREAM, Paths, several
-from tagsetc.wording import counted
+from tagsetc.common import progress
+from tagsetc.common.output import Identity, identity
+from tagsetc.common.paths import STANDARD_STREAM, Paths, several
+from tagsetc.common.wording import counted
 
 _ABOUT_A_CORPUS = re.compile(r"(readme|licen[cs]e|copying|changelog|changes|authors)(\.txt|\.md|\.rst)?", re.IGNORECASE)
 _BACKUP = re.compile(r".*(~|\.bak|\.orig)|#.*#|~\$.*")

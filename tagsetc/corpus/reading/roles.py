@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NoReturn
 
+from tagsetc.common.wording import did_you_mean, table_lines
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column
 from tagsetc.corpus.errors import ColumnError
@@ -15,7 +16,6 @@ from tagsetc.corpus.reading.samples import (
     Fit,
     first_tokens,
 )
-from tagsetc.wording import did_you_mean, table_lines
 
 _SHOWN_ROWS = 4
 

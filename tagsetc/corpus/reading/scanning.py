@@ -10,7 +10,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError
+from tagsetc.common.paths import packer_of, suffix_of
+from tagsetc.common.processes import forked_workers, n_cores
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.errors import (
     AccessError,
@@ -28,10 +31,7 @@ from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import Files, Reading
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.roles import Roles
-from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import packer_of, suffix_of
-from tagsetc.processes import forked_workers, n_cores
 
 P = TypeVar("P")
 R = TypeVar("R")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NoReturn
 
+from tagsetc.common.wording import listing
 from tagsetc.corpus.fields import UNTAGGED, Fields, TagFields
 from tagsetc.corpus.format import Wish, mostly
 from tagsetc.corpus.reading.files import CorpusFile
@@ -24,7 +25,6 @@ from tagsetc.corpus.reading.samples import (
 )
 from tagsetc.model.notation import Notation
 from tagsetc.model.tagset import Tagset
-from tagsetc.wording import listing
 
 # How many samples are searched for one with a legal tag.
 _MOST_SAMPLES = 20

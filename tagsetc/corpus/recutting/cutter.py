@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.wording import listing
 from tagsetc.corpus.addresses import letters
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.parsing.xml_edits import Edit
 from tagsetc.corpus.reading.roles import Roles
-from tagsetc.errors import ReadError
-from tagsetc.wording import listing
 
 B = TypeVar("B", bound=Batch)
 

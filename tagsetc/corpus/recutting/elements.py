@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import count, pairwise
 
+from tagsetc.common.wording import listing
 from tagsetc.corpus.parsing.xml_edits import Edit, element, start_tag_end, with_attribute
 from tagsetc.corpus.parsing.xml_tokens import XmlBatch
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree
 from tagsetc.corpus.recutting.cutter import Cutter, Recut, pieces
-from tagsetc.wording import listing
 
 _ID = "xml:id"
 _NAME = re.compile(rb"<([^\s/>]+)")

@@ -4,6 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tagsetc.common.errors import ReadError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import PathLike
+from tagsetc.common.wording import listing
 from tagsetc.corpus.documents import Document, Opener
 from tagsetc.corpus.parsing.xml_edits import Edit, edited
 from tagsetc.corpus.recutting.conllu import ConlluCutter
@@ -13,10 +17,6 @@ from tagsetc.corpus.recutting.elements import FoliaCutter, TeiCutter
 from tagsetc.corpus.recutting.tables import TableCutter
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.errors import ReadError
-from tagsetc.output import Output
-from tagsetc.paths import PathLike
-from tagsetc.wording import listing
 
 _CUTTERS: dict[str, type[Cutter[Any]]] = {
     "conllu": ConlluCutter,

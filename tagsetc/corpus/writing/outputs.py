@@ -11,7 +11,11 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError, TagsetcError
+from tagsetc.common.output import Identity, Output
+from tagsetc.common.paths import STANDARD_STREAM, PathLike, is_folder, suffix_of, unpacked
+from tagsetc.common.wording import did_you_mean, listing
 from tagsetc.corpus.format import WritableFormat
 from tagsetc.corpus.formats.foreign import FOREIGN_SUFFIXES
 from tagsetc.corpus.formats.registry import CORPUS_SUFFIXES, FOR_TAGGED_TEXT, FORMATS, WRITABLE, formats_of_name
@@ -19,10 +23,6 @@ from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import Files, Reading
 from tagsetc.corpus.reading.scanning import Job, scan
 from tagsetc.corpus.writing.retagging import Written
-from tagsetc.errors import ReadError, TagsetcError
-from tagsetc.output import Identity, Output
-from tagsetc.paths import STANDARD_STREAM, PathLike, is_folder, suffix_of, unpacked
-from tagsetc.wording import did_you_mean, listing
 
 P = TypeVar("P")
 R = TypeVar("R")

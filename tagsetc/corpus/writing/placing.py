@@ -3,7 +3,7 @@ has room for both."""
 
 from dataclasses import replace
 
-from tagsetc import progress
+from tagsetc.common import progress
 from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.corpus.errors import ColumnError
 from tagsetc.corpus.fields import TagFields

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError, LimitError, SpecError
+from tagsetc.common.information import gain_ratio, information_gain
+from tagsetc.common.paths import PathLike, Paths
+from tagsetc.common.wording import counted, listing, printable, table_lines
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.reading.options import ReadOptions
-from tagsetc.errors import InputError, LimitError, SpecError
-from tagsetc.information import gain_ratio, information_gain
 from tagsetc.mapping.declared import compile_stored_mapping
 from tagsetc.mapping.drafts import header
 from tagsetc.mapping.learning.by_feature import feature_rules
@@ -25,10 +27,8 @@ from tagsetc.mapping.learning.sample import Evidence, Token, read_sample
 from tagsetc.model.composites import Parts
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike, Paths
 from tagsetc.syntax.formatter import format_source
 from tagsetc.syntax.lines import make_source
-from tagsetc.wording import counted, listing, printable, table_lines
 
 N_FOLDS = 10
 _ENOUGH_TOKENS = 2000

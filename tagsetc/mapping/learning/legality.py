@@ -6,7 +6,7 @@ where it cannot be left out, its legal values become candidates, marked as a gue
 
 from collections.abc import Mapping
 
-from tagsetc.errors import LimitError
+from tagsetc.common.errors import LimitError
 from tagsetc.mapping.learning.regions import Regions
 from tagsetc.mapping.learning.trees import NOTHING, Label, Node, Outcome, total
 from tagsetc.model.sets import Tags

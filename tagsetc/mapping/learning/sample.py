@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError
+from tagsetc.common.paths import Paths
 from tagsetc.corpus.alignment import aligned, mismatch_lines
 from tagsetc.corpus.columns import Column, paired
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences
-from tagsetc.errors import InputError
 from tagsetc.mapping.learning.trees import Case, Label
 from tagsetc.model.composites import Annotation, Parts, lemmas_of_parts
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import Paths
 
 
 class Token(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tagsetc.common.wording import counted
 from tagsetc.mapping.exact import Test
 from tagsetc.mapping.learning.exceptions import LEMMA
 from tagsetc.mapping.learning.regions import Regions
 from tagsetc.mapping.learning.trees import NOTHING, Node, Outcome, passes
 from tagsetc.model.attributes import Condition, Feature, formal
-from tagsetc.wording import counted
 
 
 class Support(NamedTuple):

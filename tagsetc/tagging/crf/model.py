@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.storage import Fields, stored, upgrade, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.storage import Fields, stored, upgrade, within
 from tagsetc.tagging.crf import decoding
 from tagsetc.tagging.crf.decoding import Ranking
 from tagsetc.tagging.crf.features import Stream, features_of

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tagsetc.common.storage import stored
 from tagsetc.corpus.columns import Flags, Indices, ranges
-from tagsetc.storage import stored
 from tagsetc.tagging.crf.borrowing import borrowed
 from tagsetc.tagging.crf.hashing import HALF, STIR, Floats, Keys, Numbers, key_of, mix
 from tagsetc.tagging.kernels import inner_kernel, kernel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
 from tagsetc.corpus.columns import Indices
 from tagsetc.tagging.crf.features import feature_table, features_of
 from tagsetc.tagging.crf.guidance import empty_scores, guidance_of, situation_table

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagsetc.common.storage import stored
 from tagsetc.corpus.columns import Column, Flags, Indices, joined
-from tagsetc.storage import stored
 from tagsetc.tagging.crf.hashing import Floats, Keys, mixed
 from tagsetc.tagging.crf.tables import Counts, Table
 from tagsetc.tagging.lemmas.ranking import fitted_weights, rate

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Column, Indices, intern, joined, overlaid, paired
 from tagsetc.corpus.sentences import Sentences, composed, concatenated, from_words
 from tagsetc.model.composites import lemma_marks, lemmas_of_parts
 from tagsetc.model.tagset import Tagset
-from tagsetc.storage import stored, within
 from tagsetc.tagging.lemmas.lemmatiser import Lemmatiser
 from tagsetc.tagging.lemmas.references import References
 from tagsetc.tagging.lemmas.segmenting import Fused, PieceModel, aligned, best_pieces, decomposed

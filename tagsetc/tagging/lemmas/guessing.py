@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.storage import Fields, stored, upgrade
 from tagsetc.corpus.columns import Flags, Indices
-from tagsetc.storage import Fields, stored, upgrade
 from tagsetc.tagging.crf.hashing import Floats, Keys, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import NO_COUNTS, Counts, Table

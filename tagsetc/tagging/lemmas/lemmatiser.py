@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Column, Flags, Indices, distinct_numbers, paired
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.hashing import Keys, key_of, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import Counts

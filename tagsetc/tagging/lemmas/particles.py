@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagsetc.common.storage import stored
 from tagsetc.corpus.columns import Column, Indices, intern, paired
-from tagsetc.storage import stored
 from tagsetc.tagging.crf.hashing import Keys, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import NO_COUNTS, Counts, Table

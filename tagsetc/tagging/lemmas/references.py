@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from tagsetc.common.storage import stored
 from tagsetc.corpus.columns import joined, paired
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.storage import stored
 from tagsetc.tagging.crf.hashing import Floats, Keys
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import NO_KEYS, Table

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from rapidfuzz.distance import Prefix
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices, distinct_numbers, intern
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.hashing import BASE, Floats, Keys, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import NO_COUNTS, Counts

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.paths import several
 from tagsetc.compiler.driver import load
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import several
 from tagsetc.tagging.crf.tables import Table
 from tagsetc.tagging.evidence import MEMBER, Testimony
 from tagsetc.tagging.lemmas.references import NO_FREQUENCIES, References

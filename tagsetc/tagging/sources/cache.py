@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from platformdirs import user_cache_path
 
-from tagsetc.errors import TagsetcError
-from tagsetc.output import Output
-from tagsetc.storage import restore, save
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.output import Output
+from tagsetc.common.storage import restore, save
 
 C = TypeVar("C")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagsetc.common.storage import Fields, stored, upgrade
 from tagsetc.corpus.columns import Column, Indices, joined
-from tagsetc.storage import Fields, stored, upgrade
 from tagsetc.tagging.analyses import guessed_analysis
 from tagsetc.tagging.certain import NO_CERTAIN_WORDS, CertainWords
 from tagsetc.tagging.combiners import TAGGERS

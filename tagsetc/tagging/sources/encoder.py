@@ -12,9 +12,9 @@ from typing import Self
 
 import numpy as np
 
-from tagsetc import progress
-from tagsetc.errors import TagsetcError
-from tagsetc.storage import Fields, stored, upgrade
+from tagsetc.common import progress
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.storage import Fields, stored, upgrade
 from tagsetc.tagging.crf.hashing import Floats
 from tagsetc.tagging.crf.model import Embedding
 from tagsetc.tagging.evidence import Testimony

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.storage import Fields, stored, upgrade
+from tagsetc.common.wording import counted
 from tagsetc.corpus.columns import Column, intern, paired
 from tagsetc.corpus.format import mostly
-from tagsetc.errors import TagsetcError
-from tagsetc.storage import Fields, stored, upgrade
 from tagsetc.tagging.evidence import Evidence, Testimony
 from tagsetc.tagging.sources.source import Connections, Context, Source
 from tagsetc.tagging.text import Text
-from tagsetc.wording import counted
 
 _PATIENCE = 120
 _SECONDS_PER_TOKEN = 0.02

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagsetc.common.storage import Fields, stored, upgrade, within
 from tagsetc.corpus.columns import Column, Indices
-from tagsetc.storage import Fields, stored, upgrade, within
 from tagsetc.tagging.crf.hashing import Keys, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import Counts, Table

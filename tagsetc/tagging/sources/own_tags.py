@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from tagsetc import progress
+from tagsetc.common import progress
 from tagsetc.model.composites import Annotation
 from tagsetc.model.tagset import Tagset
 

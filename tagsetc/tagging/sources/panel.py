@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.storage import stored
 from tagsetc.corpus.columns import Indices
-from tagsetc.errors import TagsetcError
-from tagsetc.storage import stored
 from tagsetc.tagging.evidence import Testimony
 from tagsetc.tagging.sources.lexicon import Lexicon
 from tagsetc.tagging.sources.source import TOKENS_AT_ONCE, Connections, Context, Source

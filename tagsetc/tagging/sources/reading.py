@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError
+from tagsetc.common.paths import STANDARD_STREAM
 from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.samples import features_after, first_tokens
 from tagsetc.corpus.sentences import Sentences, read_sentences
-from tagsetc.errors import ReadError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM
 from tagsetc.tagging.sources.treetagger import is_treetagger_lexicon, read_treetagger_lexicon
 
 # Another column must have so many times more of the sample's words to be taken for the words.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
-from tagsetc.paths import PathLike, several
+from tagsetc.common.paths import PathLike, several
 
 
 class Kind(NamedTuple):

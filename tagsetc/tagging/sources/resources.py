@@ -6,10 +6,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
 from tagsetc.compiler.driver import load
 from tagsetc.corpus.columns import Column, intern, ranges
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.errors import InputError
 from tagsetc.model.tagset import Tagset
 from tagsetc.tagging.sources.cache import fingerprint
 from tagsetc.tagging.sources.own_tags import as_labels, own_notation

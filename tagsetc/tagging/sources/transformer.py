@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsetc import progress
-from tagsetc.errors import TagsetcError
-from tagsetc.extras import require_extra
+from tagsetc.common import progress
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.extras import require_extra
 
 States = NDArray[np.float16]
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from tagsetc.common.paths import PathLike
+from tagsetc.common.storage import stored
 from tagsetc.compiler.driver import load
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import PathLike
-from tagsetc.storage import stored
 from tagsetc.tagging.evidence import MEMBER, Evidence
 from tagsetc.tagging.sources.own_tags import as_labels
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tagsetc.common.errors import ReadError
 from tagsetc.corpus.columns import intern
 from tagsetc.corpus.format import Head, mostly
 from tagsetc.corpus.parsing import streams
@@ -9,7 +10,6 @@ from tagsetc.corpus.reading.layers import Layer
 from tagsetc.corpus.reading.roles import Roles
 from tagsetc.corpus.reading.samples import starts_like
 from tagsetc.corpus.sentences import Sentences, composed, from_words
-from tagsetc.errors import ReadError
 
 _NO_LEMMA = "-"
 

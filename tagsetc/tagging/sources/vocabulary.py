@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import InputError, TagsetcError
+from tagsetc.common.paths import STANDARD_STREAM
+from tagsetc.common.storage import stored, within
+from tagsetc.common.wording import listing
 from tagsetc.corpus.columns import Indices
 from tagsetc.corpus.reading.folders import find_files
-from tagsetc.errors import InputError, TagsetcError
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import STANDARD_STREAM
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.model import Embedding
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import Table
@@ -29,7 +30,6 @@ from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES
 from tagsetc.tagging.untagged.contexts import count_contexts
 from tagsetc.tagging.untagged.paradigms import Paradigms
 from tagsetc.tagging.untokenised import text_parts
-from tagsetc.wording import listing
 
 NAME = "untagged text"
 # These bound the size of a model.

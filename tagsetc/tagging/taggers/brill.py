@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.hashing import STIR, Keys, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import Counts

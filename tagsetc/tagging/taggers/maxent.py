@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.features import Stream, columns_of, flag
 from tagsetc.tagging.crf.hashing import Floats, Keys, mixed
 from tagsetc.tagging.crf.model import Crf, Observations

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.information import gain_ratio, information_gain
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.errors import TagsetcError
-from tagsetc.information import gain_ratio, information_gain
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.hashing import STIR, Floats, Keys, mixed
 from tagsetc.tagging.crf.tables import Counts, Table
 from tagsetc.tagging.kernels import kernel

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.storage import stored
 from tagsetc.corpus.columns import Indices
 from tagsetc.corpus.passages import Cuts
 from tagsetc.corpus.sentences import Sentences
 from tagsetc.corpus.tokens import FUSED, SPACE_AFTER
-from tagsetc.storage import stored
 from tagsetc.tagging.crf.features import Stream
 from tagsetc.tagging.crf.guidance import Biases
 from tagsetc.tagging.crf.hashing import Keys

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tagsetc.common.storage import stored, within
 from tagsetc.corpus.columns import Indices
-from tagsetc.storage import stored, within
 from tagsetc.tagging.crf.hashing import Floats, Keys, mixed
 from tagsetc.tagging.crf.spellings import Spellings
 from tagsetc.tagging.crf.tables import Counts, Table

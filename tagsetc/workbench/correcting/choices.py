@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
-from tagsetc import limits
+from tagsetc.common import limits
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.nearest import nearest
 from tagsetc.model.reading import Tag

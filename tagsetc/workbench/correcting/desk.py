@@ -6,13 +6,13 @@ from unicodedata import bidirectional
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
+from tagsetc.common.wording import counted
 from tagsetc.corpus.addresses import Address
 from tagsetc.corpus.columns import Indices
-from tagsetc.errors import InputError
 from tagsetc.project.corpora import Token
 from tagsetc.project.decisions import LEMMA, TAG
 from tagsetc.project.project import Project
-from tagsetc.wording import counted
 from tagsetc.workbench.correcting.choices import Choice, Chooser
 from tagsetc.workbench.correcting.learner import Learner
 from tagsetc.workbench.correcting.proposals import (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tagsetc.errors import TagsetcError
+from tagsetc.common.errors import TagsetcError
 from tagsetc.workbench.correcting.choices import N_CHOICES, Choice
 from tagsetc.workbench.correcting.desk import Desk
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsetc.common.errors import TagsetcError
 from tagsetc.corpus.addresses import Address
 from tagsetc.corpus.columns import Flags, Indices
 from tagsetc.corpus.sentences import Sentences
-from tagsetc.errors import TagsetcError
 from tagsetc.model.tagset import Tagset
 from tagsetc.project.corpora import Corpora
 from tagsetc.project.project import Project

@@ -1,7 +1,8 @@
 // The editor of the spec. Colours, mistakes, completions and explanations all come from the server.
 import { announce, post } from "./page.js";
 
-const PAUSE = 120;
+// Looking for warnings takes as long as all the rest, so it waits for a longer pause.
+const PAUSE = 80, LONG_PAUSE = 700;
 const holder = document.getElementById("editor"), effect = document.getElementById("effect");
 const saveButton = document.getElementById("save"), discardButton = document.getElementById("discard");
 const state = document.getElementById("state");
@@ -27,14 +28,16 @@ require(["vs/editor/editor.main"], () => {
   let timer, isChecking = false;
 
   // One check at a time, and none of a text that is out of date.
-  async function check() {
+  async function check(warnings = "") {
     if (isChecking) return;
     const version = model.getVersionId();
     isChecking = true;
-    const found = await post("/spec/check", { text: model.getValue() }).catch(error => { effect.textContent = error.message; });
+    const found = await post("/spec/check", { text: model.getValue(), warnings }).catch(error => { effect.textContent = error.message; });
     isChecking = false;
     if (version !== model.getVersionId()) return check();
     if (!found) return;
+    clearTimeout(timer);
+    if (!warnings) timer = setTimeout(check, LONG_PAUSE, "yes");
     effect.innerHTML = found.html;
     colours.set(found.colours.map(([start, end, kind]) => ({ range: range(start, end), options: { inlineClassName: `code-${kind}` } })));
     monaco.editor.setModelMarkers(model, "tagsetc", found.marks.map(([start, end, severity, message]) => (
@@ -56,7 +59,7 @@ require(["vs/editor/editor.main"], () => {
       [saved, base] = [text, done.base];
       showState();
       if (done.next) location.assign(done.next);
-      else check();
+      else check("yes");
     } catch (error) {
       announce(error.message);
     }
@@ -103,6 +106,6 @@ require(["vs/editor/editor.main"], () => {
   }, 2000);
   if (base !== holder.dataset.base) announce(STALE);
   showState();
-  check();
+  check("yes");
   editor.focus();
 });

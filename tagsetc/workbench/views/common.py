@@ -12,10 +12,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from tagsetc import limits, progress
+from tagsetc.common import limits, progress
+from tagsetc.common.errors import InputError, LimitError, TagsetcError
+from tagsetc.common.pages import render
 from tagsetc.corpus.addresses import Address
-from tagsetc.errors import InputError, LimitError, TagsetcError
-from tagsetc.pages import render
 from tagsetc.project.corpora import Token
 from tagsetc.project.project import Project
 from tagsetc.workbench.bench import Bench

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from tagsetc import progress
+from tagsetc.common import progress
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.correcting.keys import Keyboard
 from tagsetc.workbench.views.common import NoProjectError, form_of, fragment, page, redirect, route, token_from

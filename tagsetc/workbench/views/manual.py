@@ -3,11 +3,11 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tagsetc.building import Inputs, build
-from tagsetc.paths import relative
-from tagsetc.preview import LiveSite, built_site
+from tagsetc.common.paths import relative
+from tagsetc.common.wording import counted
 from tagsetc.project.settings import GENERATED, Settings
-from tagsetc.wording import counted
+from tagsetc.publishing.building import Inputs, build
+from tagsetc.publishing.preview import LiveSite, built_site
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.views.common import NoProjectError, page, project_of, redirect, route
 

@@ -3,11 +3,11 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
+from tagsetc.common.output import Output
+from tagsetc.common.wording import counted
 from tagsetc.mapping.migration import decided, open_cases
-from tagsetc.output import Output
 from tagsetc.project.migrating import migrate
 from tagsetc.project.versions import DRAFT
-from tagsetc.wording import counted
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.views.common import form_of, page, project_of, redirect, route
 

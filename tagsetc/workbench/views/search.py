@@ -3,10 +3,10 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tagsetc.errors import InputError
+from tagsetc.common.errors import InputError
+from tagsetc.common.wording import counted
 from tagsetc.project.searching import Matches, Query
 from tagsetc.project.store import StaleError
-from tagsetc.wording import counted
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.correcting.choices import Chooser
 from tagsetc.workbench.views.common import Form, back, form_of, number_in, page, project_of, route, token_from

@@ -11,17 +11,17 @@ from pygments.token import Token as Kind
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from tagsetc.common.diagnostics import Source, errors_in
+from tagsetc.common.errors import InputError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import relative
 from tagsetc.compiler.driver import Compilation, compile_source
 from tagsetc.compiler.layers import SUFFIX, find_source, is_bundled
 from tagsetc.compiler.lint import with_warnings
 from tagsetc.corpus.places import Place
-from tagsetc.diagnostics import Source, errors_in
-from tagsetc.errors import InputError
 from tagsetc.inquiry.revision import compare
 from tagsetc.lsp.document import Document
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output
-from tagsetc.paths import relative
 from tagsetc.project.project import Project
 from tagsetc.project.starting import name_spec
 from tagsetc.syntax.highlighting import TagsetLexer
@@ -64,7 +64,7 @@ def _typed(bench: Bench, form: Form) -> Document:
     """The last one is kept, since completion and hover ask about the text that was just checked."""
     source = make_source(_saved(bench).path, form.get("text", ""))
     if bench.document is None or bench.document.source != source:
-        bench.document = Document(source, with_warnings(compile_source(source)))
+        bench.document = Document(source, compile_source(source))
     return bench.document
 
 
@@ -97,7 +97,8 @@ def _casualties(project: Project, new: Tagset) -> Iterator[Casualty]:
 async def check(bench: Bench, request: Request) -> Response:
     form = await form_of(request)
     document, project = _typed(bench, form), bench.project
-    source, (tagset, diagnostics) = document.source, (document.compilation.tagset, document.compilation.diagnostics)
+    compilation = with_warnings(document.compilation) if form.get("warnings") else document.compilation
+    source, tagset, diagnostics = document.source, compilation.tagset, compilation.diagnostics
     effect: dict[str, Any] = {"tagset": None, "revision": None, "casualties": [], "tags": []}
     if tagset and not errors_in(diagnostics):
         bench.last_compiled = tagset

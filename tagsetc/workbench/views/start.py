@@ -11,7 +11,10 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tagsetc import limits, progress
+from tagsetc.common import limits, progress
+from tagsetc.common.errors import InputError, ReadError, SpecError
+from tagsetc.common.output import Output
+from tagsetc.common.paths import relative
 from tagsetc.compiler.catalogue import fitting_specs
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import SUFFIX, bundled_specs
@@ -19,11 +22,8 @@ from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.samples import first_tokens
-from tagsetc.errors import InputError, ReadError, SpecError
 from tagsetc.inference.corpora import infer
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Output
-from tagsetc.paths import relative
 from tagsetc.project.settings import FILE, Corpus, options_of
 from tagsetc.project.starting import Found, candidate_files, cut_into_words, write_settings
 from tagsetc.workbench.bench import Bench

@@ -11,12 +11,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from tagsetc.building import Inputs, site_files
+from tagsetc.common.errors import SpecError, TagsetcError
+from tagsetc.common.pages import render
+from tagsetc.common.paths import PathLike
+from tagsetc.common.serving import MANUAL_HEADERS, POLICY, Server
 from tagsetc.compiler.driver import load
-from tagsetc.errors import SpecError, TagsetcError
-from tagsetc.pages import render
-from tagsetc.paths import PathLike
-from tagsetc.serving import MANUAL_HEADERS, POLICY, Server
+from tagsetc.publishing.building import Inputs, site_files
 from tagsetc.site.guides import LINKED_FILES
 
 _PAUSE = 0.25

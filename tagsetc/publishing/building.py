@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagsetc import progress
+from tagsetc.common import progress
+from tagsetc.common.errors import SpecError
+from tagsetc.common.output import Identity, identities, write_folder
+from tagsetc.common.paths import PathLike, several
 from tagsetc.compiler.driver import Spec, load
 from tagsetc.corpus.reading.folders import find_files
 from tagsetc.corpus.reading.options import ReadOptions
+from tagsetc.corpus.usage import Usage, read_usage
 from tagsetc.emit.artefacts import artefacts, is_listed
-from tagsetc.errors import SpecError
 from tagsetc.mapping.routes import Route, near_routes
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.tagset import Tagset
-from tagsetc.output import Identity, identities, write_folder
-from tagsetc.paths import PathLike, several
-from tagsetc.site.usage import Usage, read_usage
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tagsetc.errors import TagsetcError
+from tagsetc.common.errors import TagsetcError
 
 _ADDRESS = "127.0.0.1"
 _SECRET = "secret"

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tagsetc.common.errors import InputError
+from tagsetc.common.paths import Paths, several
 from tagsetc.corpus.columns import paired
 from tagsetc.corpus.places import Place
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.sentences import Sentences, read_sentences
-from tagsetc.errors import InputError
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.paths import Paths, several
 
 _IDEAL_LENGTH = 11
 _REACH = 12

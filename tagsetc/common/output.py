@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
 
-from tagsetc.errors import TagsetcError
-from tagsetc.paths import STANDARD_STREAM, PathLike, is_folder, packer_of
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.paths import STANDARD_STREAM, PathLike, is_folder, packer_of
 
 # A file that exists is known by its device and its number, whatever links lead to it, and any other by its path.
 Identity = tuple[int, int] | str

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from tagsetc.wording import display_width, printable
+from tagsetc.common.wording import display_width, printable
 
 Severity = Literal["error", "warning", "note"]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from tagsetc.output import Identity, Output
-from tagsetc.paths import PathLike, suffix_of
+from tagsetc.common.output import Identity, Output
+from tagsetc.common.paths import PathLike, suffix_of
 
 _STYLES = {".json": "json", ".html": "html", ".htm": "html"}
 _ENOUGH_BYTES = 10_000

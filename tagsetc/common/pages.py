@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tagsetc.wording import counted, printable
+from tagsetc.common.wording import counted, printable
 
 
 @cache

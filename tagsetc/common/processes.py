@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 
-from tagsetc.errors import TagsetcError
-from tagsetc.extras import require_extra
+from tagsetc.common.errors import TagsetcError
+from tagsetc.common.extras import require_extra
 
 
 def n_cores() -> int:

@@ -1,5 +1,6 @@
 """What the name of a file says."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable
@@ -49,3 +50,12 @@ def relative(path: PathLike, start: PathLike = ".") -> str:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:
         return os.path.abspath(path).replace(os.sep, "/")  # noqa: PTH100 (links are not followed)
+
+
+def expand_wildcards(arguments: list[str]) -> list[str]:
+    """What a shell does with `*` and `?`, which those of Windows leave to the program. Brackets are just text."""
+    return [
+        name
+        for argument in arguments
+        for name in sorted(glob.glob(argument.replace("[", "[[]"), recursive=True)) or [argument]  # noqa: PTH207
+    ]

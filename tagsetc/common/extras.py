@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from tagsetc.errors import TagsetcError
+from tagsetc.common.errors import TagsetcError
 
 _LIBRARIES = {"lsp": ["pygls"], "cluster": ["distributed"], "encoder": ["torch", "transformers"]}
 

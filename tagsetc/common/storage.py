@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tagsetc import limits
-from tagsetc.errors import LimitError, TagsetcError
-from tagsetc.output import Identity, Output
-from tagsetc.paths import PathLike
+from tagsetc.common import limits
+from tagsetc.common.errors import LimitError, TagsetcError
+from tagsetc.common.output import Identity, Output
+from tagsetc.common.paths import PathLike
 
 C = TypeVar("C")
 

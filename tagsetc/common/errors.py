@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tagsetc.diagnostics import Diagnostic
+from tagsetc.common.diagnostics import Diagnostic
 
 
 class TagsetcError(Exception):

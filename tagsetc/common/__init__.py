@@ -1,0 +1,1 @@
+"""What any part of tagsetc may use. Nothing here knows of tags or corpora."""
