@@ -1,13 +1,14 @@
 """The files that `build` writes, each tried with what reads it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, run
+from conftest import EXAMPLE, ROOT, rows_of, run
 from jsonschema import Draft202012Validator
 
 import tagsetc
@@ -112,6 +113,15 @@ def test_frog_reads_the_subsets_and_constraints(tmp_path):
     assert "lwtype" not in (tmp_path / "out.xml").read_text()
     report = tagsetc.validate("lassy", [tmp_path / "out.xml"])
     assert (report.tokens, report.problems) == (5, [])
+
+
+@pytest.mark.skipif(not shutil.which("frog"), reason="needs Frog, from Debian's frog, frogdata and uctodata")
+def test_the_manuals_recipe_for_frog_tags_words_that_the_sample_lacks(write):
+    recipe = re.search(r"--from-command '(frog .*?)'", (ROOT / "docs/tagging.md").read_text(encoding="utf-8"))[1]
+    write("text.txt", "De ministers bespraken de begroting.")
+    assert run("train", "lassy", EXAMPLE / "sample.conllu", "--from-command", recipe, "-o", "a.model").returncode == 0
+    assert run("tag", "a.model", "text.txt", "--from-command", recipe, "-o", "out.conllu").returncode == 0
+    assert [row[2] for row in rows_of("out.conllu")][1:3] == ["minister", "bespreken"]
 
 
 def test_the_inception_tagset_has_the_fields_that_its_importer_reads():

@@ -183,3 +183,11 @@ def test_a_feature_that_participles_lack_still_names_its_attribute(write, spec):
     ]
     found = spec(tagsetc.infer([write("a.conllu", treebank(tokens))], tagsetc.ReadOptions(notation="positions")).text)
     assert [found.attributes["Person"].values[code].gloss for code in "abc"] == ["1", "2", "3"]
+
+
+def test_a_part_of_speech_does_not_borrow_the_subclasses_of_others(write):
+    heads = {"Nc": "NOUN", "Np": "NOUN", "Vm": "VERB", "Vx": "VERB", "Aq": "ADJ", "Ao": "ADJ", "Pd": "PRON"}
+    tokens = [token for start, upos in heads.items() for token in declined(start + "{g}{n}{c}", upos)]
+    write("a.conllu", treebank([*tokens, ("here", "Rl---", "ADV", "_"), ("now", "Rt---", "ADV", "_")]))
+    assert run("infer", "a.conllu", "--general", "-o", "a.tagset").returncode == 0
+    assert {tag[:2] for tag in tagsetc.list_tags("a.tagset")} == {*heads, "Rl", "Rt"}

@@ -278,6 +278,17 @@ def test_a_projects_pages_arrive_with_their_files_and_folders(write):
     assert sorted(path.read_text() for path in folder.glob("files/*/*/*")) == ["%PDF", "<svg/>"]
 
 
+def test_guidelines_keep_their_order_and_their_markdown_and_are_searched(write, page):
+    write("pages/10-last.md", "Not `*VVFN`. <!-- private --> A zebra.[^1]\n(1) one\n(2) two\n\n[^1]: A note.")
+    write("pages/2-first.md", "Text.")
+    folder = tagsetc.build_site("stts", "out", tagsetc.Inputs(pages="pages")).parent.resolve()
+    page.goto((folder / "explorer.html").as_uri() + "#q=zebra")
+    assert page.locator("nav a[href^=guide]").all_inner_texts() == ["2-first", "10-last"]
+    page.click("#reasons a")
+    assert "Not *VVFN. A zebra.[1]\n(1) one\n(2) two" in page.inner_text("main")
+    assert list(broken_links(folder)) == []
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

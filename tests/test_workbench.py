@@ -62,6 +62,17 @@ def test_from_an_empty_folder_and_no_tag_to_a_corrected_file(page, visit):
     assert [row[4] for row in rows_of("a.conllu")[:6]] == [ADVERB, ADVERB, STOP, ADVERB, "TSW()", STOP]
 
 
+def test_files_are_added_to_a_project(write, page, visit):
+    make_project("a.conllu", TEXT)
+    write("b.txt", "De kat slaapt.")
+    visit()
+    page.click("text=Add files")
+    page.click("text=Add to the project")
+    page.wait_for_selector("td >> text=b.conllu")
+    page.click("text=Add files")
+    page.wait_for_selector("text=no other files")
+
+
 def test_columns_are_pointed_at_and_the_spec_is_drafted(write, page, visit):
     write("a.tsv", "x\tkat\tN-sg\ny\tkatten\tN-pl\nz\tloopt\tV-sg\nw\tlopen\tV-pl\n")
     visit()

@@ -34,6 +34,9 @@
     return fixed;
   }
 
+  // A drafted spec has glosses such as `Dat`, for dative.
+  const shortGlosses = new Set(tagset.attributes.flatMap(({ values }) => values.map(value => value.meaning))
+    .filter(gloss => /^\p{Lu}\p{Ll}+$/u.test(gloss)).map(gloss => gloss.toLowerCase()));
   const fits = (tag, fixed) => [...fixed].every(([variable, code]) => tag.path[variable] === code);
   const byCount = found => sortedBy(found, tag => -tag.count);
 
@@ -55,6 +58,7 @@
 
   function illegal(query) {
     const { breaches, suggestions } = tagset.diagnose(query);
+    if (!suggestions.length && passages(query).length) return [`${query} is no tag.`, []];
     const nearest = suggestions.map(text => bySpelling.get(text) || { spellings: [text] });
     return [`${query} is not a legal tag or a known word.`, nearest, [...breaches, ...nearest.length ? [breach("", "The nearest:")] : []]];
   }
@@ -68,7 +72,7 @@
   function meaning(query) {
     const wordsOf = text => text.toLowerCase().split(/[\s,;:()]+/).filter(Boolean), asked = wordsOf(query);
     const having = isMatch => tags.filter(tag => asked.every(one => wordsOf(tag.description).some(own => isMatch(own, one))));
-    return unique([...byCount(having((own, one) => own === one)), ...byCount(having((own, one) => own.startsWith(one)))]);
+    return unique([...byCount(having((own, one) => own === one)), ...byCount(having((own, one) => own.startsWith(one) || (own.length > 2 && one.startsWith(own) && shortGlosses.has(own))))]);
   }
 
   // The verdict, the tags to show, and the reasons.
@@ -88,7 +92,7 @@
     const meant = /^[\p{L}\p{M} -]{3,}$/u.test(query) ? meaning(query) : [];
     if (meant.length) return [`These tags mean “${query}”:`, narrowed(meant)];
     const starting = tags.filter(tag => tag.spellings.some(spelling => spelling.startsWith(query)));
-    if (starting.length) return [`${query} is not a whole tag. These start with it:`, narrowed(starting), tagset.diagnose(query).breaches];
+    if (starting.length) return [`${query} is not a whole tag. These start with it:`, narrowed(starting), tagset.diagnose(query).breaches.filter(({ rules }) => rules.length)];
     return illegal(query);
   }
 
@@ -97,7 +101,17 @@
     const urls = new Map(rules.map(rule => [rule.name, rule.url]));
     const names = sortedBy([...urls.keys()], name => -name.length).map(escaped).join("|");
     const pieces = names ? message.split(new RegExp(`(${names})`)) : [message];
-    return element("p", {}, ...pieces.map(piece => urls.has(piece) ? element("a", { href: urls.get(piece) }, piece) : piece));
+    return element("p", {}, ...pieces.map(piece => urls.has(piece) ? element("a", { href: urls.get(piece) }, piece) : piece),
+      rules.length === 1 ? element("span", { className: "quiet" }, element("br", {}), rules[0].sentence) : "");
+  }
+
+  // The pages of the guidelines that have the query, each with the words around it.
+  function passages(query) {
+    const wanted = new RegExp(`(.{0,50})(?<![\\p{L}\\p{N}])(${escaped(query)})(.{0,70})`, "iu");
+    return data.guides.flatMap(([href, title, text]) => {
+      const [, before, found, after] = query.length > 2 && text.match(wanted) || [];
+      return found ? [element("p", {}, "In the guidelines, ", element("a", { href }, title), `: …${before}`, element("mark", {}, found), `${after}…`)] : [];
+    });
   }
 
   function card(tag) {
@@ -140,7 +154,7 @@
     const [verdict, found, reasons = []] = query ? search(query, fixed) : fitting(fixed, survey);
     if (byId("query").value !== (state.get("q") || "")) byId("query").value = state.get("q") || "";
     byId("verdict").textContent = verdict;
-    byId("reasons").replaceChildren(...reasons.map(reason));
+    byId("reasons").replaceChildren(...passages(query).slice(0, 8), ...reasons.map(reason));
     byId("explorer").classList.toggle("searching", Boolean(query));
     byId("results").replaceChildren(...found.slice(0, SHOWN).map(card),
       found.length > SHOWN ? element("li", { className: "quiet" }, "Choose more values to see the rest.") : "");

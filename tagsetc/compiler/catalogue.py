@@ -1,6 +1,6 @@
 """Finds the bundled specs that some tags belong to, without compiling them all.
 
-`catalogue.json` has the pieces that each bundled notation spells tags with, and the spec that each extends. Run this
+`catalogue.json` has the pieces that each bundled notation spells tags with, and each spec's title and parent. Run this
  module to write it anew.
 """
 
@@ -46,6 +46,7 @@ def _outline(notation: Notation) -> dict[str, str]:
 def catalogue_text() -> str:
     outlines = {
         tagset.name: {
+            "title": tagset.title,
             "extends": "".join(Path(source.path).stem for source in tagset.sources[-2:-1]),
             "notations": list(map(_outline, tagset.corpus_notations)),
         }
@@ -57,6 +58,10 @@ def catalogue_text() -> str:
 @cache
 def _outlines() -> dict[str, Any]:
     return json.loads((bundled_folder() / "catalogue.json").read_bytes())
+
+
+def bundled_title(name: str) -> str:
+    return _outlines()[name]["title"]
 
 
 def bundled_parent(name: str) -> str:

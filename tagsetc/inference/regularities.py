@@ -5,7 +5,7 @@ freely, several different tags would be expected in it. A list of tags is taken 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import permutations, takewhile
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from tagsetc.model.sets import Tags
 # How many tags a gap must be expected to hold, for an attribute, for a value, and for a combination of values.
 _ATTRIBUTE_GAP, _VALUE_GAP, _COMBINATION_GAP = 2.0, 4.0, 6.0
 _PER_VALUE = 0.4
+_MANY_HEADS = 4
 _MISPLACED = 10
 # An implication is worth its line if it removes this share of a paradigm's tags.
 _LEAST_SHARE = 0.12
@@ -88,11 +89,24 @@ def _among(name: str, values: Collection[str], allowed: Sequence[str]) -> Featur
     return Feature(name, others, negated=True, absent=not others)
 
 
+def subclass_attributes(paradigms: Iterable[Paradigm]) -> set[str]:
+    """Those that many parts of speech have, mostly with values of their own, such as their types."""
+    heads: dict[str, dict[str, set[Condition]]] = {}
+    for paradigm in paradigms:
+        for name, value in (feature for row in paradigm.rows for feature in row.values.items()):
+            heads.setdefault(name, {}).setdefault(value, set()).add(paradigm.condition[:1])
+    return {
+        name
+        for name, own in heads.items()
+        if len(set().union(*own.values())) >= _MANY_HEADS and 2 * sum(len(one) == 1 for one in own.values()) > len(own)
+    }
+
+
 def allowed_values(
-    paradigm: Paradigm, counts: Mapping[str, Counter[str]], *, is_complete: bool
+    paradigm: Paradigm, counts: Mapping[str, Counter[str]], subclasses: Collection[str], *, is_complete: bool
 ) -> dict[str, list[str]]:
     """The values that a paradigm has, and those of other paradigms that it may well lack by chance. `counts` has how
-    many tags have each value."""
+    many tags have each value. The attributes of `subclasses` have only their own."""
     own = {
         name: Counter(row.values[name] for row in paradigm.rows if name in row.values) for name in paradigm.attributes
     }
@@ -110,7 +124,9 @@ def allowed_values(
         unseen = [value for value in elsewhere if value not in seen and value not in taken]
         expected = seen.total() * sum(map(elsewhere.__getitem__, unseen)) / max(1, elsewhere.total())
         # Where no value occurs just once, a new one is less likely (Good 1953).
-        is_closed = is_complete or expected >= (_VALUE_GAP if 1 in seen.values() else _VALUE_GAP / 2)
+        is_closed = (
+            is_complete or name in subclasses or expected >= (_VALUE_GAP if 1 in seen.values() else _VALUE_GAP / 2)
+        )
         allowed[name] = [value for value in counts[name] if value in seen or (value in unseen and not is_closed)]
     return allowed
 

@@ -112,9 +112,14 @@ class DraftRules:
             for name, value in row.values.items():
                 counts[name][value] += 1
         # A second code that no order is for could not be written.
-        parents = analysis.divided_heads
+        parents, subclasses = analysis.divided_heads, regularities.subclass_attributes(analysis.paradigms)
         return [
-            (one, regularities.allowed_values(one, counts, is_complete=self._is_complete or one.condition in parents))
+            (
+                one,
+                regularities.allowed_values(
+                    one, counts, subclasses, is_complete=self._is_complete or one.condition in parents
+                ),
+            )
             for one in analysis.paradigms
         ]
 

@@ -148,20 +148,29 @@ def _by_folder(root: Path, names: Sequence[str], corpora: Sequence[Corpus]) -> l
     return list(dict.fromkeys(whole if alike[whole] == sizes[whole.path] else one for one, whole in pairs))
 
 
+def _cut_name(path: str) -> str:
+    return relative(Path(unpacked(path)).with_suffix(Conllu.new_suffix))
+
+
 def cut_into_words(path: str, options: ReadOptions) -> str:
     """Writes running text as CoNLL-U beside itself, and gives the new file's name."""
     text = read_text(path, None, PLAIN_RULES, (), options, with_surface=True)
-    target = relative(Path(unpacked(path)).with_suffix(Conllu.new_suffix))
-    with corpus_writer(Output(target)) as write:
+    with corpus_writer(Output(target := _cut_name(path))) as write:
         write(Written.of(Tokens(text.bounds, text.words, text.tags, others=text.extras), Conllu()))
     return target
 
 
 def name_spec(root: Path, spec: str) -> None:
     """Changes that one line of the settings."""
-    line = f"spec = {json.dumps(relative(spec, root), ensure_ascii=False)}"
+    line = f"spec = {_toml(relative(spec, root))}"
     text = (root / FILE).read_bytes().decode()
     Output(root / FILE, force=True).write_text(_SPEC_LINE.sub(lambda _: line, text, count=1))
+
+
+def unused_files(settings: Settings) -> list[str]:
+    """Those in a project's folder that are none of its corpora, nor the running text that one was cut from."""
+    used = {name for path in settings.paths for name in settings.files_of(path)}
+    return [name for name in candidate_files(settings.root) if name not in used and _cut_name(name) not in used]
 
 
 def write_settings(output: Output, root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[Found]) -> None:
@@ -169,16 +178,31 @@ def write_settings(output: Output, root: Path, spec: str, corpora: Sequence[Corp
     Output(root / SCHEMA_FILE, force=True).write_text(schema_text())
 
 
-def _lines(root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[Found]) -> Iterator[str]:
-    def toml(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
+def add_corpora(root: Path, corpora: Sequence[Corpus]) -> None:
+    """At the end of the settings, which otherwise stay as they are."""
+    text = (root / FILE).read_bytes().decode()
+    added = "\n".join(["", *_corpus_lines(root, corpora)]).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    Output(root / FILE, force=True).write_text(text + added)
 
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _corpus_lines(root: Path, corpora: Sequence[Corpus]) -> Iterator[str]:
+    for corpus in corpora:
+        yield f"[[corpus]]\npath = {_toml(relative(corpus.path, root))}\nchecked = {_toml(corpus.is_checked)}"
+        yield from (f"{key.replace('_', '-')} = {_toml(value)}" for key, value in corpus.options.given().items())
+        yield ""
+
+
+def _lines(root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[Found]) -> Iterator[str]:
     def setting(key: str, value: object, example: object) -> str:
-        return f"{key} = {toml(value)}" if value else f"# {key} = {toml(example)}"
+        return f"{key} = {_toml(value)}" if value else f"# {key} = {_toml(example)}"
 
     yield f"#:schema ./{SCHEMA_FILE}\n# A tagsetc project. Paths start from this folder.\nversion = 1"
     yield "\n# The tagset: a file that ends in .tagset, or the name of a bundled spec."
-    yield f"spec = {toml(relative(spec, root) if spec.endswith(SUFFIX) else spec)}"
+    yield f"spec = {_toml(relative(spec, root) if spec.endswith(SUFFIX) else spec)}"
     yield "\n# For the manual: mappings to other tagsets, and a folder of Markdown pages."
     yield setting(
         "mappings",
@@ -189,10 +213,7 @@ def _lines(root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[F
     yield setting("pages", next((name for name in folders if not name.startswith(".")), ""), "guidelines")
     yield "\n# Each corpus is a file or a folder. If people have checked all of it, the tagger learns from it and never"
     yield "# changes it. If it is not read as you mean, add column, word-column, lemma-column, format or encoding."
-    for corpus in corpora:
-        yield f"[[corpus]]\npath = {toml(relative(corpus.path, root))}\nchecked = {toml(corpus.is_checked)}"
-        yield from (f"{key.replace('_', '-')} = {toml(value)}" for key, value in corpus.options.given().items())
-        yield ""
+    yield from _corpus_lines(root, corpora)
     if not corpora:
         yield '# [[corpus]]\n# path = "corpus.conllu"\n# checked = false\n'
     yield "# What else the tagger learns from, in any tagset.\n[sources]"

@@ -98,4 +98,4 @@ def _site(
     written = list(pages(manual, guides, downloads))
     if mistakes := list(mistakes_in(guides, {f"{page.name}.html": page.body for page in written}, extras)):
         raise SpecError(mistakes)
-    return assemble(tagset.title, written, {**extras, "assets/tagset.js": explorer_script(manual).encode()})
+    return assemble(tagset.title, written, {**extras, "assets/tagset.js": explorer_script(manual, guides).encode()})

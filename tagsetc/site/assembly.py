@@ -21,7 +21,7 @@ def _config(title: str, pages: Sequence[Page]) -> dict[str, Any]:
     menu: dict[str, Any] = {}
     for page in pages:
         if page.section:
-            menu.setdefault(page.section, []).append({escape(page.title): f"{page.name}.md"})
+            menu.setdefault(escape(page.section), []).append({escape(page.title): f"{page.name}.md"})
         elif page.section is not None:
             menu[page.title] = f"{page.name}.md"
     return {

@@ -127,7 +127,7 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
 
     yield page("overview", "index", "Overview", "", parts=parts)
     yield page("explorer", "explorer", "Tag explorer", "")
-    yield from (Page(guide.name, guide.title, "Guidelines", guide.body) for guide in guides)
+    yield from (Page(guide.name, guide.title, guide.section, guide.body) for guide in guides)
     for part in parts:
         own = [rule for rule in tagset.rules if _bears_on(tagset, rule, part.members)]
         yield page(

@@ -1,9 +1,11 @@
 """The data that the tag explorer reads: the tagset, and its listed tags and words."""
 
 import json
+from collections.abc import Sequence
 
 from tagsetc.common.wording import printable
 from tagsetc.emit.exports import description
+from tagsetc.site.guides import Guide
 from tagsetc.site.manual import Manual
 from tagsetc.site.verdicts import codes, verdict_data
 
@@ -11,7 +13,7 @@ _MOST_WORDS = 50_000
 _MOST_QUOTED = 5_000
 
 
-def explorer_script(manual: Manual) -> str:
+def explorer_script(manual: Manual, guides: Sequence[Guide]) -> str:
     """A script rather than JSON, because a page that is opened from disk may not fetch a file."""
     tagset = manual.tagset
     indices = {tag: index for index, tag in enumerate(manual.spellings)}
@@ -42,6 +44,7 @@ def explorer_script(manual: Manual) -> str:
             for tag, word in manual.usage.rows
             if word in quoted and tag in indices and (place := manual.usage.example(tag, word))
         ],
+        "guides": [[f"{guide.name}.html", guide.title, guide.body.striptags()] for guide in guides],
         "words": [[word, list(tags.items())] for word, tags in words.items()],
     }
     return f"window.TAGSET = JSON.parse({json.dumps(json.dumps(data, separators=(',', ':')))});\n"

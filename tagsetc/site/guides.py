@@ -26,6 +26,8 @@ LINKED_FILES = "files/"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|[/\\]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->", re.DOTALL)
+_EXAMPLE_NUMBER = re.compile(r"\(\d+[a-z]?\)|[a-z]\.\s")
 _TITLE = re.compile(r"""^title:[ \t]*(["']?)(.+?)\1[ \t]*$""", re.MULTILINE)
 
 
@@ -35,6 +37,7 @@ class Guide:
     pages stand, with the page and the anchor that each leads to."""
 
     name: str
+    section: str
     title: str = ""
     body: Markup = field(default_factory=Markup)
     files: dict[str, bytes] = field(default_factory=dict)
@@ -45,10 +48,14 @@ class Guide:
 def read_guides(prose: Prose, folder: Path) -> list[Guide]:
     """The Markdown files of a folder, and then those of the folders in it."""
     found = (path.relative_to(folder) for path in folder.rglob("*.md"))
-    pages = sorted((page for page in found if not _is_hidden(page)), key=lambda page: (page.parent, page.name))
+    pages = sorted((page for page in found if not _is_hidden(page)), key=_place)
     if not pages:
         raise TagsetcError(f"{folder} is not a folder with Markdown (.md) files")
-    stems = [page.with_suffix("").as_posix() for page in pages]
+    stems = ["-".join(page.with_suffix("").parts) for page in pages]
+    stems = [
+        stem if stems.count(stem) == 1 or not page.parent.name else page.as_posix()
+        for page, stem in zip(pages, stems, strict=True)
+    ]
     names = {page: f"guide-{slug}" for page, slug in zip(pages, slugs(stems), strict=True)}
     return [_Reader(prose, folder, names, page).read() for page in pages]
 
@@ -68,6 +75,14 @@ def mistakes_in(guides: Sequence[Guide], bodies: Mapping[str, str], files: Colle
                     )
 
 
+def _place(page: Path) -> tuple[object, ...]:
+    """In each folder the index comes first, and chapter 2 before chapter 10."""
+    folder, name = (
+        re.sub(r"\d+", lambda number: number[0].zfill(9), text.lower()) for text in (str(page.parent), page.name)
+    )
+    return folder, page.stem.lower() not in ("index", "readme"), name
+
+
 def _is_hidden(path: Path) -> bool:
     """Also true of a path that leaves its folder."""
     return any(part.startswith(".") for part in path.parts)
@@ -77,14 +92,21 @@ class _Reader:
     def __init__(self, prose: Prose, folder: Path, names: Mapping[Path, str], page: Path) -> None:
         self.prose, self.folder, self.names, self.page = prose, folder, names, page
         self.source: Source = read_source(folder / page)
-        self.guide, self._at = Guide(names[page]), 0
+        self.guide, self._at = Guide(names[page], " / ".join(["Guidelines", *page.parent.parts])), 0
 
     def read(self) -> Guide:
         guide, text = self.guide, self.source.text
         matter = found[0] if (found := _FRONT_MATTER.match(text)) else ""
-        tokens = self.prose.parser.parse("\n" * matter.count("\n") + text[len(matter) :])
+        # The lines keep their numbers.
+        text = "\n" * matter.count("\n") + _COMMENT.sub(
+            lambda found: found[1] or "\n" * found[0].count("\n"), text[len(matter) :]
+        )
+        tokens = self.prose.parser.parse(text)
         for token in tokens:
             self._at = max(self._at, self.source.line_starts[token.map[0]]) if token.map else self._at
+            for before, after in pairwise(token.children or ()):
+                if before.type == "softbreak" and _EXAMPLE_NUMBER.match(after.content):
+                    before.type = "hardbreak"
             for child in token.children or ():
                 if child.type == "code_inline":
                     self._check_tag(child.content)
@@ -126,7 +148,7 @@ class _Reader:
     def _check_tag(self, text: str) -> None:
         span = self._span(text, "`")
         self._at = span.start
-        if self.prose.url(text) or not self._looks_like_tag(text):
+        if text.startswith("*") or self.prose.url(text) or not self._looks_like_tag(text):
             return
         diagnosis = diagnose(self.prose.manual.tagset, text)
         is_slip = len(text) > 3 and any(OSA.distance(text, tag) == 1 for tag in diagnosis.suggestions)
@@ -134,7 +156,7 @@ class _Reader:
             # Letters alone are more likely a word.
             return
         hint = f"the nearest is {listing(diagnosis.suggestions, 'or')}; " * bool(diagnosis.suggestions)
-        hint += "to show a wrong tag on purpose, put * before it"
+        hint += "to show a wrong tag on purpose, put * before it, inside the backticks"
         self.guide.mistakes.append(Diagnostic("illegal-tag", f"this is not a tag: {diagnosis.message}", span, hint))
 
     def _looks_like_tag(self, text: str) -> bool:

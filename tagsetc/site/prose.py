@@ -8,6 +8,7 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
+from mdit_py_plugins.footnote import footnote_plugin
 
 from tagsetc.site.manual import Manual, explorer_url
 
@@ -18,7 +19,7 @@ class Prose:
 
     @cached_property
     def parser(self) -> MarkdownIt:
-        return MarkdownIt("commonmark", {"html": False}).enable("table")
+        return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).use(footnote_plugin)
 
     @cached_property
     def urls(self) -> dict[str, str]:

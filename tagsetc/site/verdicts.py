@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tagsetc.inquiry.sentences import plain_name
+from tagsetc.inquiry.sentences import plain_name, sentence
 from tagsetc.model.attributes import formal
 from tagsetc.model.breaches import broken_rule
 from tagsetc.model.misspellings import code_hint, head_spellings, unwritten
@@ -86,7 +86,7 @@ def _rule(manual: Manual, rule: Rule) -> Data:
         }
     elif isinstance(rule, Succession):
         data |= {"firsts": rule.bars[0], "seconds": rule.bars[1]}
-    return data | {"glossed": rule.glossed}
+    return data | {"glossed": rule.glossed, "sentence": sentence(manual.tagset, rule)}
 
 
 def _notation(manual: Manual, notation: Notation) -> Data:

@@ -1,8 +1,8 @@
-"""Makes a project of a folder: which files, how each is read, and which spec."""
+"""Makes a project of a folder, or adds to it: which files, how each is read, and which spec."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from tagsetc.common import limits, progress
 from tagsetc.common.errors import InputError, ReadError, SpecError
 from tagsetc.common.output import Output
 from tagsetc.common.paths import relative
-from tagsetc.compiler.catalogue import fitting_specs
+from tagsetc.compiler.catalogue import bundled_title, fitting_specs
 from tagsetc.compiler.driver import load
 from tagsetc.compiler.layers import SUFFIX, bundled_specs
 from tagsetc.corpus.reading.choosing import choose_roles
@@ -25,9 +25,9 @@ from tagsetc.corpus.reading.samples import first_tokens
 from tagsetc.inference.corpora import infer
 from tagsetc.model.tagset import Tagset
 from tagsetc.project.settings import FILE, Corpus, options_of
-from tagsetc.project.starting import Found, candidate_files, cut_into_words, write_settings
+from tagsetc.project.starting import Found, add_corpora, candidate_files, cut_into_words, unused_files, write_settings
 from tagsetc.workbench.bench import Bench
-from tagsetc.workbench.views.common import Form, body_of, form_of, page, redirect, route
+from tagsetc.workbench.views.common import Form, body_of, form_of, page, project_of, redirect, route
 
 ROLES = {
     "corpus": "to be tagged and checked",
@@ -39,6 +39,7 @@ ROLES = {
 }
 COLUMNS = {"word_column": "word", "column": "tag", "lemma_column": "lemma"}
 _ENCODINGS = ("", "cp1252", "latin-1", "utf-16")
+_CHOICES: dict[str, Any] = {"columns": COLUMNS, "encodings": _ENCODINGS}
 _N_ROWS, _MOST_ENTRIES = 4, 60
 _FILE_NAME = re.compile(r"(?!\.)[^\\/:*?\"<>|\x00-\x1f]{1,200}")
 _DRAFT, _EMPTY = "(draft)", "(empty)"
@@ -71,12 +72,13 @@ class Entry:
     tags: Mapping[str, int] = field(default_factory=dict)
 
 
-def _entries(root: Path, form: Form, tagset: Tagset | None = None) -> Iterator[Entry]:
+def _entries(bench: Bench, form: Form, tagset: Tagset | None = None) -> Iterator[Entry]:
     """A link may lead out of the folder, so what it points to is not offered."""
-    groups: dict[str, list[str]] = {}
-    for path in candidate_files(root):
+    root, groups = bench.root, dict[str, list[str]]()
+    for path in unused_files(bench.settings) if bench.settings else candidate_files(root):
         if Path(path).resolve().is_relative_to(root):
-            groups.setdefault(Path(relative(path, root)).parts[0], []).append(path)
+            name = relative(path, root)
+            groups.setdefault(name if bench.settings else Path(name).parts[0], []).append(path)
     for name, paths in list(groups.items())[:_MOST_ENTRIES]:
         given = {key: form.get(f"{key}:{name}", "") for key in (*COLUMNS, "encoding")}
         entry = Entry(name, relative(root / name), len(paths), options_of(given))
@@ -107,7 +109,7 @@ def _own_specs(root: Path) -> list[str]:
 
 async def start(bench: Bench, request: Request) -> Response:
     form = request.query_params
-    entries = list(_entries(bench.root, form))
+    entries = list(_entries(bench, form))
     tags = [Counter(entry.tags) for entry in entries if entry.role in ("corpus", "checked") and entry.tags]
     # A file that is still to be tagged may have other tags than the rest.
     fitting = (name for counts in (sum(tags, Counter[str]()), *tags) if counts for name in fitting_specs(counts))
@@ -115,17 +117,45 @@ async def start(bench: Bench, request: Request) -> Response:
     specs = dict.fromkeys(own, "in this folder") | dict.fromkeys(fitting, "bundled; it fits your tags")
     specs |= {_DRAFT: "a draft, from the tags that your corpus has"} if tags else {}
     specs[_EMPTY] = "an empty one, to write yourself"
-    others = [name for name in bundled_specs() if name not in specs]
+    others = {name: bundled_title(name) for name in bundled_specs() if name not in specs}
     # Until someone chooses another, the choice follows what fits best.
     is_chosen = form.get("spec") in (*specs, *others) and form.get("spec") != form.get("best")
     chosen = form["spec"] if is_chosen else next(iter(specs))
     if chosen not in (_DRAFT, _EMPTY):
         # The tagset has a say in which columns are read.
         with suppress(SpecError):
-            known = {entry.name: entry for entry in _entries(bench.root, form, load(_spec(bench.root, chosen, [])))}
+            known = {entry.name: entry for entry in _entries(bench, form, load(_spec(bench.root, chosen, [])))}
             entries = [replace(entry, chosen=known[entry.name].chosen or entry.chosen) for entry in entries]
-    values: dict[str, Any] = {"roles": ROLES, "columns": COLUMNS, "encodings": _ENCODINGS}
-    return page(bench, "start", entries=entries, specs=specs, others=others, chosen=chosen, **values)
+    return page(bench, "start", entries=entries, specs=specs, others=others, chosen=chosen, roles=ROLES, **_CHOICES)
+
+
+async def more_files(bench: Bench, request: Request) -> Response:
+    entries = list(_entries(bench, request.query_params, project_of(bench).tagset))
+    roles = {role: ROLES[role] for role in ("corpus", "checked", "")}
+    return page(bench, "start", entries=entries, roles=roles, **_CHOICES)
+
+
+async def add(bench: Bench, request: Request) -> Response:
+    tagset = project_of(bench).tagset
+    add_corpora(bench.root, _corpora(_readable(_entries(bench, await form_of(request), tagset))))
+    return redirect("/")
+
+
+def _readable(entries: Iterable[Entry]) -> list[Entry]:
+    """Those that are not left out."""
+    entries = [entry for entry in entries if entry.role]
+    for entry in (entry for entry in entries if entry.error):
+        raise InputError(f"{entry.name} cannot be read: {entry.error}")
+    return entries
+
+
+def _corpora(entries: Iterable[Entry]) -> list[Corpus]:
+    return [
+        Corpus(cut_into_words(one.path, one.options))
+        if one.is_running_text
+        else Corpus(one.path, one.options, one.role == "checked")
+        for one in entries
+    ]
 
 
 def _require_no_project(bench: Bench) -> None:
@@ -134,7 +164,6 @@ def _require_no_project(bench: Bench) -> None:
 
 
 async def upload(bench: Bench, request: Request) -> Response:
-    _require_no_project(bench)
     name = request.query_params.get("name", "")
     if not _FILE_NAME.fullmatch(name) or name.lower() == FILE:
         raise InputError(f"'{name}' cannot be the name of a file here")
@@ -150,17 +179,10 @@ async def upload(bench: Bench, request: Request) -> Response:
 async def create(bench: Bench, request: Request) -> Response:
     _require_no_project(bench)
     form, root = await form_of(request), bench.root
-    entries = [entry for entry in _entries(root, form) if entry.role]
-    for entry in (entry for entry in entries if entry.error):
-        raise InputError(f"{entry.name} cannot be read: {entry.error}")
+    entries = _readable(_entries(bench, form))
     own = [entry for entry in entries if entry.role in ("corpus", "checked")]
     spec = _spec(root, form.get("spec", ""), own)
-    corpora = [
-        Corpus(cut_into_words(one.path, one.options))
-        if one.is_running_text
-        else Corpus(one.path, one.options, one.role == "checked")
-        for one in own
-    ]
+    corpora = _corpora(own)
     write_settings(
         Output(root / FILE), root, spec, corpora, [Found(one.path, one.role) for one in entries if one not in own]
     )
@@ -181,4 +203,9 @@ def _spec(root: Path, name: str, corpora: list[Entry]) -> str:
     return path
 
 
-ROUTES = [route("/start", create, "POST"), route("/upload", upload, "PUT")]
+ROUTES = [
+    route("/start", create, "POST"),
+    route("/files", more_files),
+    route("/files", add, "POST"),
+    route("/upload", upload, "PUT"),
+]
