@@ -23,7 +23,7 @@ _PRIOR, _N_CODES = 0.05, 40
 _MOST_COUNT = 3
 # Where a subclass may stand, and how much more than the second position a later one must explain.
 _DECIDING_POSITIONS = "123"
-_FAR_MORE, _LEAST_GAIN = 3, 50
+_FAR_MORE, _LEAST_GAIN = 3, 40
 
 
 @dataclass
