@@ -137,6 +137,14 @@ def test_words_are_merged_in_either_row(sheet, kept, other, left):
     assert (tagsetc.apply(sheet, write=True).slips, words()[:2]) == ([], ["de katten", "zien"])
 
 
+def test_titles_may_get_capitals(sheet):
+    edit(sheet, "katten", {"lemma": "poes"})
+    save(sheet, [{title.upper(): text for title, text in row.items()} for row in read(sheet)])
+    assert "on 6 tokens" in run("train", "lassy", sheet, "-o", "m.model").stderr
+    tagsetc.apply(sheet, write=True)
+    assert sentences_in("texts/a.tsv")[0][1][::2] == ("katten", "poes")
+
+
 def test_what_a_spreadsheet_makes_of_a_number_is_no_edit(sheet):
     edit(sheet, "007", {"word": "7", "lemma": "7"})
     assert tagsetc.apply(sheet).n_checked == 0

@@ -181,6 +181,8 @@ def _worded(error: "ValidationError") -> Iterator[tuple[_Keys, str]]:
     elif error.validator == "type":
         kind = _KINDS[wanted[0] if isinstance(wanted, list) else str(wanted)]
         yield keys, "start each corpus with [[corpus]]" if keys == ["corpus"] else f"{name} must be {kind}"
+    elif error.validator == "const" and not isinstance(instance, int):
+        yield keys, f"{name} must be {_KINDS['integer']}, without quotes"
     elif error.validator == "const":
         yield keys, f"this project has version {instance} of the format, which needs a later tagsetc"
     else:

@@ -28,23 +28,29 @@ class Row(NamedTuple):
     extras: dict[str, str]
 
 
+def _titles(file: CorpusFile) -> dict[str, str]:
+    """Each column's title as `select` writes it, and as it is now: people give titles capitals."""
+    own = ("word", "tag", "lemma", CHECKED, ORIGIN)
+    return {name.lower() if name.lower() in own else name: name for name in file.first_batch().fields.names}
+
+
 def is_sheet(name: str, encoding: str = "") -> bool:
     """Whether `select` wrote a file with a column for marks."""
     with suppress(ReadError):
         if suffix_of(name) in _SUFFIXES:
-            names = CorpusFile(name, ReadOptions(encoding=encoding)).first_batch().fields.names
+            names = _titles(CorpusFile(name, ReadOptions(encoding=encoding)))
             return CHECKED in names and (ORIGIN in names or "Alternative1" in names)
     return False
 
 
 def read_rows(name: str, encoding: str = "") -> list[Row]:
     file, rows = CorpusFile(name, ReadOptions(encoding=encoding)), []
-    names = file.first_batch().fields.names
+    names = _titles(file)
     if missing := [title for title in ("word", "tag", CHECKED, ORIGIN) if title not in names]:
         raise ReadError(name, 0, f"a sheet from 'tagsetc select' needs its column {missing[0]}, and this has none")
     for batch in file.batches():
         batch.require_well_formed("")
-        columns = [batch.column(title).tolist() for title in names]
+        columns = [batch.column(title).tolist() for title in names.values()]
         for line, *texts in zip(batch.lines.tolist(), *columns, strict=True):
             cells = {title: composed(text.strip()) for title, text in zip(names, texts, strict=True)}
             tag, lemma = ("" if (text := cells.get(title, "")) in UNTAGGED else text for title in ("tag", "lemma"))
