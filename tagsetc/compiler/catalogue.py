@@ -1,7 +1,7 @@
 """Finds the bundled specs that some tags belong to, without compiling them all.
 
 `catalogue.json` has the pieces that each bundled notation spells tags with, and each spec's title and parent. Run this
- module to write it anew.
+module to write it anew.
 """
 
 import json

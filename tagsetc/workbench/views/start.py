@@ -112,7 +112,8 @@ async def start(bench: Bench, request: Request) -> Response:
     entries = list(_entries(bench, form))
     tags = [Counter(entry.tags) for entry in entries if entry.role in ("corpus", "checked") and entry.tags]
     # A file that is still to be tagged may have other tags than the rest.
-    fitting = (name for counts in (sum(tags, Counter[str]()), *tags) if counts for name in fitting_specs(counts))
+    samples = [sum(tags, Counter[str]()), *tags] if len(tags) > 1 else tags
+    fitting = (name for counts in samples for name in fitting_specs(counts))
     own = _own_specs(bench.root)
     specs = dict.fromkeys(own, "in this folder") | dict.fromkeys(fitting, "bundled; it fits your tags")
     specs |= {_DRAFT: "a draft, from the tags that your corpus has"} if tags else {}
