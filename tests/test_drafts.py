@@ -191,3 +191,19 @@ def test_a_part_of_speech_does_not_borrow_the_subclasses_of_others(write):
     write("a.conllu", treebank([*tokens, ("here", "Rl---", "ADV", "_"), ("now", "Rt---", "ADV", "_")]))
     assert run("infer", "a.conllu", "--general", "-o", "a.tagset").returncode == 0
     assert {tag[:2] for tag in tagsetc.list_tags("a.tagset")} == {*heads, "Rl", "Rt"}
+
+
+def test_positions_in_capitals_are_found_and_names_in_capitals_stay_whole(write, spec):
+    starts = {"Nc": "NOUN", "Np": "PROPN", "Aq": "ADJ", "Ao": "ADJ", "Pd": "PRON", "Pi": "PRON"}
+    tokens = [token for start, upos in starts.items() for token in declined(start + "{g}{n}{c}", upos)]
+    path = write("a.conllu", treebank([(word, tag.upper(), *universal) for word, tag, *universal in tokens]))
+    assert {"Gender", "Number", "Case"} <= set(spec(tagsetc.infer([path]).text).attributes)
+    for name in ("penn", "stts"):
+        path = write(f"{name}.conllu", treebank([("w", tag, "_", "_") for tag in tagsetc.list_tags(name)] * 3))
+        assert "The notation is plain" in tagsetc.infer([path]).findings[0]
+
+
+def test_tags_without_a_part_of_speech_take_it_from_upos_and_are_still_named(write, spec):
+    tokens = [token for upos in ("NOUN", "ADJ") for token in declined("{g}G-{n}N-{c}C", upos)]
+    draft = tagsetc.infer([write("a.conllu", treebank(tokens * 3))], tagsetc.ReadOptions(column="UPOS+XPOS"))
+    assert set(spec(draft.text).attributes) == {"POS", "Gender", "Number", "Case"}

@@ -54,7 +54,7 @@ def _plan(file: CorpusFile, roles: Roles) -> tuple[Roles, TagFields]:
         texts = {text for text in first_tokens(file).texts(name) if text not in UNTAGGED}
         if texts and mostly(text.partition(" ")[0] in UPOS for text in texts):
             places.append((name,))
-    return roles, next((place for place in places if own and place[0] not in own), ())
+    return roles, next((place for place in places if not {*own} <= {*place}), ())
 
 
 def _count(batch: Batch, plan: tuple[Roles, TagFields]) -> TagCounts:

@@ -16,9 +16,10 @@ _CHARACTER_BITS = 7
 _END = ""
 # What it takes to set a tag aside, beyond spelling it.
 _STRAY_BITS = 8
-# A mark within a name or a code is a surprise however often it comes, and so, less, is a capital as a code.
+# A mark within a name or a code is a surprise however often it comes.
 _MARK_BITS = 4
-_CAPITAL_BITS = 1.5
+# Capitals mostly spell a name, as in NNS. As codes they are a surprise, until there have been so many.
+_CAPITAL_BITS, _N_SURPRISING_CAPITALS = 1.5, 64
 
 
 class _Code:
@@ -52,6 +53,7 @@ class _Code:
 class _Description:
     def __init__(self) -> None:
         self.code, self.sent = _Code(), set[Hashable]()
+        self.n_capitals = 0
 
     def _is_new(self, *path: Hashable) -> bool:
         is_new = path not in self.sent
@@ -68,10 +70,17 @@ class _Description:
 
     def positions(self, tag: str, filler: str) -> float:
         return sum(
-            self.code.send(tag[at : at + 1], _slot(tag, at), _CHARACTER_BITS) + _code_bits(tag, at, filler)
+            self.code.send(tag[at : at + 1], _slot(tag, at), _CHARACTER_BITS) + self._code_bits(tag, at, filler)
             for at in range(len(tag) + 1)
             if self._is_new("position", tag[:at], tag[at : at + 1])
         )
+
+    def _code_bits(self, tag: str, at: int, filler: str) -> float:
+        code = tag[at : at + 1]
+        if at and code.isupper():
+            self.n_capitals += 1
+            return _CAPITAL_BITS if self.n_capitals <= _N_SURPRISING_CAPITALS else 0
+        return 0 if code == filler else _mark_bits(code)
 
     def values(self, split: Split) -> float:
         bits = self.spelling("tag", split.head)
@@ -99,13 +108,6 @@ class _Description:
 
 def _mark_bits(character: str) -> float:
     return _MARK_BITS if character and not character.isalnum() else 0
-
-
-def _code_bits(tag: str, at: int, filler: str) -> float:
-    code = tag[at : at + 1]
-    if at and code.isupper():
-        return _CAPITAL_BITS
-    return 0 if code == filler else _mark_bits(code)
 
 
 def _slot(tag: str, at: int) -> list[Hashable]:
