@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 import openpyxl
 import pytest
+from conftest import run
 from openpyxl.styles import Font
 
 import tagsetc
@@ -80,3 +81,15 @@ def test_a_merged_word_is_reported_and_a_merged_tag_is_not_written(write, model)
     assert (problem.locations[0].line, "merged" in problem.message) == (3, True)
     with pytest.raises(tagsetc.ReadError, match="merged"):
         tagsetc.tag(model, merged(rows, "B2:B3"), "b.xlsx")
+
+
+def test_another_sheet_is_read_and_repaired_by_its_name(write):
+    book = openpyxl.load_workbook(saved([["word", "tag"], ["nu", "bw()"]]))
+    second = book.create_sheet("Text 2")
+    for row in (["word", "tag"], ["ja", "tsw()"], ["nee", "TSW()"]):
+        second.append(row)
+    book.save("a.xlsx")
+    assert run("validate", "lassy", "a.xlsx", "--sheet", "text 2", "--fix", "--write").returncode == 0
+    assert [sheet["B2"].value for sheet in openpyxl.load_workbook("a.xlsx")] == ["bw()", None, "TSW()"]
+    [problem] = tagsetc.validate("lassy", "a.xlsx", tagsetc.ReadOptions(sheet="Text2")).problems
+    assert "no sheet 'Text2'; did you mean 'Text 2'" in problem.message

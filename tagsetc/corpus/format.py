@@ -29,7 +29,7 @@ class Head:
 
     `titles` are the columns that the user named, and `is_tag` says whether a text is a tag of the spec.
     At `path` the file can be read again, if it needs no unpacking or decoding. The user may have named the
-    `word_column`, and the XML `elements` of tokens.
+    `word_column`, the XML `elements` of tokens, and the `sheet` of a workbook.
     """
 
     file: str
@@ -40,6 +40,7 @@ class Head:
     path: str = ""
     word_column: str = ""
     elements: Sequence[str] = ()
+    sheet: str = ""
 
     @cached_property
     def whole_lines(self) -> bytes:

@@ -1,4 +1,4 @@
-"""Workbooks. The first sheet is read as a table, and an edit changes only cells of that sheet's XML."""
+"""Workbooks. One sheet is read as a table, and an edit changes only cells of that sheet's XML."""
 
 import io
 import re
@@ -17,6 +17,7 @@ from typing import Any
 from tagsetc.common import limits, progress
 from tagsetc.common.errors import ReadError
 from tagsetc.common.spreadsheets import from_text
+from tagsetc.common.wording import did_you_mean, listing
 from tagsetc.corpus.batch import Batch, Malformed
 from tagsetc.corpus.columns import Column, Indices
 from tagsetc.corpus.edits import Change, Handle
@@ -51,7 +52,8 @@ class _Sheet:
     member: str
 
 
-def _first_sheet(file: str, data: bytes) -> _Sheet:
+def _read_sheet(file: str, data: bytes, title: str) -> _Sheet:
+    """Without a title, the first that is visible."""
     from openpyxl import load_workbook
 
     try:
@@ -62,7 +64,12 @@ def _first_sheet(file: str, data: bytes) -> _Sheet:
             )
         with warnings.catch_warnings(action="ignore"):
             sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-            sheet = next(one for one in sheets if one.sheet_state == "visible")
+            titles = {one.title.casefold(): one for one in sheets}
+            if title and title.casefold() not in titles:
+                raise ReadError(
+                    file, 0, f"there is no sheet '{title}'; {did_you_mean(title, [one.title for one in sheets])}"
+                )
+            sheet = titles.get(title.casefold()) or next(one for one in sheets if one.sheet_state == "visible")
             sheet.reset_dimensions()
             rows = [[(cell.value, cell.data_type) for cell in row] for row in sheet.iter_rows()]
         member = _member(file, archive, sheet.title)
@@ -158,7 +165,7 @@ class _Editor(Handle):
         return self.batch.data
 
     def readable(self, content: bytes) -> bytes:
-        return _first_sheet(self.batch.file, content).table
+        return _read_sheet(self.batch.file, content, self.batch.sheet.title).table
 
     @cached_property
     def _archive(self) -> zipfile.ZipFile:
@@ -231,10 +238,11 @@ class Workbook(Format):
         return False
 
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
-        sheet = _first_sheet(head.file, data := whole_file(head.file, blocks))
-        if sheet.others:
+        sheet = _read_sheet(head.file, data := whole_file(head.file, blocks), head.sheet)
+        if sheet.others and not head.sheet:
             progress.notify(
-                f"Of {head.file}, only the first sheet is read: {sheet.title}. For another, move that to the front."
+                f"Of {head.file}, only the sheet {sheet.title} is read, and not {listing(sheet.others, 'or', most=5)}."
+                " For another, give --sheet, or move it to the front."
             )
         for part in _Rows().read(replace(head, suffix=".tsv", data=sheet.table[:HEAD_BYTES], path=""), [sheet.table]):
             table = part.parsed()

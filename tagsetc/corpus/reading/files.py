@@ -50,6 +50,7 @@ class CorpusFile:
             path,
             options.word_column,
             elements,
+            options.sheet,
         )
         self.encoding = ""
         self._decode("" if data.startswith(ZIP) else options.encoding)

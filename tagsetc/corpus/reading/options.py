@@ -11,7 +11,7 @@ from tagsetc.corpus.parsing.streams import codec_of
 @dataclass(frozen=True)
 class ReadOptions:
     """What overrides a file's own names. `column` has the tag. A column is a name, or a number from 1.
-    `element` is that of a token in XML, or several with commas between them.
+    `element` is that of a token in XML, or several with commas between them. `sheet` is that of a workbook.
 
     `by_path` has the options of some files and folders, which hold where these say nothing."""
 
@@ -22,6 +22,7 @@ class ReadOptions:
     word_column: str = ""
     lemma_column: str = ""
     element: str = ""
+    sheet: str = ""
     by_path: tuple[tuple[Path, "ReadOptions"], ...] = ()
 
     def __post_init__(self) -> None:
