@@ -7,13 +7,14 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from copy import deepcopy
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from projects import ADVERB, ARTICLE, NOUN, STOP, WRITERS, make_project, sentences_in
+from projects import ADVERB, ARTICLE, NOUN, STOP, WRITERS, make_project, sentences_in, token
 
 import tagsetc
 from tagsetc import Query
@@ -195,3 +196,44 @@ def test_two_processes_lose_nothing_even_if_one_is_killed(write):
     tagsetc.open_project()
     tags = [own[0][1] for own in sentences_in("a.conllu")]
     assert (other.returncode, len(tags), {tags[number] for number in acknowledged}) == (0, 60, {ADVERB})
+
+
+SHORT = [[("de", ARTICLE, "de"), ("katten", NOUN, "kat")], [("ja", ADVERB, "ja")]]
+
+
+def _decided_in_a_folder(write):
+    write("texts/a.conllu", WRITERS["a.conllu"](SHORT))
+    write("tagsetc.toml", 'spec = "lassy"\n[[corpus]]\npath = "texts"\n')
+    first = Path("texts/a.conllu").read_bytes()
+    with tagsetc.open_project() as project:
+        project.confirm(token(project, "katten"), [ADVERB, NOUN])
+    return first
+
+
+def test_a_file_that_is_renamed_twice_keeps_its_decisions_and_can_be_undone(write):
+    first = _decided_in_a_folder(write)
+    for old, new in pairwise(["a", "b", "c"]):
+        Path(f"texts/{old}.conllu").rename(f"texts/{new}.conllu")
+        with tagsetc.open_project() as project:
+            assert [one.word for one in project.search(tagsetc.Query(checked=True))] == ["de", "katten"]
+    with tagsetc.open_project() as project:
+        project.undo()
+    assert Path("texts/c.conllu").read_bytes() == first
+
+
+def test_an_uncorrected_copy_does_not_inherit_from_a_file_that_is_deleted(write):
+    first = _decided_in_a_folder(write)
+    write("texts/copy.conllu", first.replace(ARTICLE.encode(), STOP.encode()))
+    Path("texts/a.conllu").unlink()
+    with tagsetc.open_project() as project:
+        assert not project.search(tagsetc.Query(checked=True))
+
+
+def test_many_files_are_read_in_order_with_their_errors(write):
+    for number in range(120):
+        write(f"texts/{number:03}.conllu", WRITERS["a.conllu"]([[(f"w{number}", ADVERB, "w")]]))
+    write("texts/060.conllu", b"1\t\xff\t_\t_\t_\t_\t_\t_\t_\t_\n")
+    write("tagsetc.toml", 'spec = "lassy"\n[[corpus]]\npath = "texts"\n')
+    with tagsetc.open_project() as project:
+        assert [one.word for one in project.search(tagsetc.Query())] == [f"w{n}" for n in range(120) if n != 60]
+        assert list(project.store.unreadable) == ["texts/060.conllu"]

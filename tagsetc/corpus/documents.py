@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from tagsetc.common import progress
+from tagsetc.common.errors import ReadError
 from tagsetc.common.output import Output
 from tagsetc.common.paths import PathLike
+from tagsetc.common.processes import forked_workers, n_cores
 from tagsetc.corpus.addresses import Addresses, sentence_keys
 from tagsetc.corpus.batch import Batch
 from tagsetc.corpus.columns import Column, Indices, intern
@@ -29,6 +32,7 @@ from tagsetc.model.tagset import Tagset
 # The columns that make a table a sheet.
 ORIGIN, CHECKED = "origin", "checked"
 _SURFACE = (SPACE_AFTER, FUSED)
+_FILES_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,24 @@ class Opener:
         reading = Reading(file.format.name, str(layer), layer.notation_name, roles.word, roles.lemma, (), file.encoding)
         return Document(text, sentence_keys(text.words, text.bounds), reading, bool(roles.lemma or first.takes_columns))
 
+    def read_each(self, names: Sequence[str]) -> Iterator[Document | ReadError]:
+        """Many are read in several processes."""
+        with forked_workers(min(n_cores(), len(names) // _FILES_AT_ONCE)) as executor:
+            each = partial(executor.map, chunksize=_FILES_AT_ONCE) if executor else map
+            for done, (document, notices) in enumerate(each(self._read_with_notices, names), 1):
+                for notice in notices:
+                    progress.notify(notice)
+                progress.report("Reading", done, len(names))
+                yield document
+
+    def _read_with_notices(self, name: str) -> tuple[Document | ReadError, list[str]]:
+        notices: list[str] = []
+        try:
+            with progress.listening(notices.append):
+                return self.read(name), notices
+        except ReadError as error:
+            return error, notices
+
     def correct(self, name: str, document: Document, corrections: Corrections, target: PathLike) -> None:
         """Writes the file `name`, which is the `document`, to `target` with the corrections."""
         file, retagging = self.open(name)
@@ -125,6 +147,7 @@ class Opener:
                 write(Written(batch.handle.edited(changes)))
 
 
+@lru_cache(1 << 16)
 def _as_read(tagset: Tagset, notation: str | None, text: str) -> str:
     """In the main notation. One in another than its file's is a mistake, and stays one by a space at its end."""
     return (

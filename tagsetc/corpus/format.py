@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, islice
 from typing import ClassVar, NamedTuple
 
 from tagsetc.corpus.batch import Batch
@@ -55,7 +56,7 @@ class Head:
     @cached_property
     def content(self) -> list[str]:
         """The first lines that are neither empty, nor comments, nor markup."""
-        return [line for line in self.lines if not _NO_CONTENT.match(line)][:_MOST_LINES]
+        return list(islice(filterfalse(_NO_CONTENT.match, self.lines), _MOST_LINES))
 
     @cached_property
     def markup(self) -> bytes:

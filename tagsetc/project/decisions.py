@@ -40,6 +40,10 @@ class Step(NamedTuple):
     def changes_file(self) -> bool:
         return self.kind in CUTS or (self.kind in (TAG, LEMMA) and self.old != self.new)
 
+    def moved(self, old: str, new: str) -> "Step":
+        """After the file `old` is called `new`."""
+        return self._replace(address=self.address._replace(file=new)) if self.address.file == old else self
+
     def inverse(self) -> "Step":
         if self.kind in (SPLIT, JOIN):
             address = Address(self.address.file, self.new, self.address.offset)

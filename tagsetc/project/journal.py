@@ -1,7 +1,7 @@
 """The journals of a project: one file for each annotator, which only grows. A line is one record in JSON.
 
 A record is a decision; or says that some decisions were written into a file through a draft; or that such a draft never
-became the file.
+became the file; or that the file of some decisions has another name now.
 """
 
 import json
@@ -9,6 +9,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 from pathlib import Path
@@ -35,6 +36,15 @@ class Writing(NamedTuple):
     decisions: Sequence[str]
 
 
+class Move(NamedTuple):
+    """The file `old` of the `decisions` is called `new`."""
+
+    time: str
+    old: str
+    new: str
+    decisions: Sequence[str]
+
+
 def new_id() -> str:
     return secrets.token_hex(6)
 
@@ -50,6 +60,7 @@ class Journal:
         self.decisions: dict[str, Decision] = {}
         self.undone: set[str] = set()
         self.writings: dict[str, Writing] = {}
+        self.moves: list[Move] = []
         self._abandoned: set[str] = set()
         self._pending: dict[str, dict[str, Decision]] | None = None
         self._sizes: dict[str, tuple[int, int]] = {}
@@ -66,6 +77,8 @@ class Journal:
         for annotator in sizes:
             self._read(self.folder / f"{annotator}{_SUFFIX}")
         self.decisions = {one.id: one for one in sorted(self.decisions.values(), key=attrgetter("time"))}
+        for move in sorted(self.moves):
+            self._follow(move)
         self._sizes = sizes
         return True
 
@@ -85,6 +98,8 @@ class Journal:
     def _take(self, annotator: str, record: dict[str, Any]) -> None:
         if "written" in record:
             self.writings[record["draft"]] = Writing(_checked_id(record["draft"]), record["file"], record["written"])
+        elif "moved" in record:
+            self.moves.append(Move(record["time"], record["file"], record["to"], record["moved"]))
         elif "abandoned" in record:
             self._abandoned.add(record["abandoned"])
         elif "format" not in record:
@@ -96,6 +111,16 @@ class Journal:
         self.decisions[decision.id] = decision
         if decision.undoes:
             self.undone.add(_checked_id(decision.undoes))
+
+    def _follow(self, move: Move) -> None:
+        ids = self.decisions.keys() & move.decisions
+        for id_ in ids:
+            steps = [step.moved(move.old, move.new) for step in self.decisions[id_].steps]
+            self.decisions[id_] = replace(self.decisions[id_], steps=steps)
+        for draft, writing in self.writings.items():
+            if writing.file == move.old and ids.intersection(writing.decisions):
+                self.writings[draft] = writing._replace(file=move.new)
+        self._pending = None
 
     def _append(self, record: dict[str, Any]) -> None:
         """It is on the disk when this returns."""
@@ -134,6 +159,13 @@ class Journal:
     def record_writing(self, writing: Writing) -> None:
         self._append({"written": writing.decisions, "file": writing.file, "draft": writing.draft})
         self.writings[writing.draft], self._pending = writing, None
+
+    def record_move(self, old: str, new: str) -> None:
+        ids = [one.id for one in self.decisions.values() if any(step.address.file == old for step in one.steps)]
+        move = Move(self.new([]).time, old, new, ids)
+        self._append({"moved": ids, "time": move.time, "file": old, "to": new})
+        self.moves.append(move)
+        self._follow(move)
 
     def abandon(self, draft: str) -> None:
         self._append({"abandoned": draft})

@@ -107,6 +107,9 @@ class Shelf:
             np.savez(stream, contents=np.frombuffer(contents, np.uint8), tokens=tokens, sentences=sentences)
         self._is_stored = True
 
+    def has(self, name: str, stamp: Stamp) -> bool:
+        return name in self.volumes and self.volumes[name].stamp == stamp
+
     def put(self, name: str, stamp: Stamp, document: Document) -> None:
         text = document.text
         columns = [text.words, text.tags, text.lemmas, *map(text.extra, self.opener.extras)]

@@ -5,7 +5,7 @@ takes the file's place. A draft that is still there afterwards shows that the la
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import reduce
 from operator import xor
@@ -17,13 +17,14 @@ from tagsetc.common import limits, progress
 from tagsetc.common.errors import InputError, ReadError, TagsetcError
 from tagsetc.common.output import Output
 from tagsetc.common.paths import relative
-from tagsetc.corpus.documents import Corrections, Opener
+from tagsetc.corpus.documents import Corrections, Document, Opener
 from tagsetc.corpus.errors import EmptyError, NoCorpusError, UnknownFormatError
 from tagsetc.project.corpora import Corpora
 from tagsetc.project.decisions import JOIN, LEMMA, SPLIT, Decision, Step
 from tagsetc.project.drafts import Draft, UnfitError, delete_drafts, draft_path
 from tagsetc.project.history import History
 from tagsetc.project.journal import FOLDER, Journal, Writing, new_id
+from tagsetc.project.renames import renames
 from tagsetc.project.settings import Settings
 from tagsetc.project.shelf import Shelf, Stamp, stamp_of
 
@@ -58,6 +59,7 @@ class Store:
                 str(Path(path).resolve()) if Path(path).is_symlink() else path for path in self._files.values()
             )
             self._read_files(list(self._files))
+            self._follow_renames()
             self._renew()
             self.try_to_save()
             self.shelf.store()
@@ -76,23 +78,30 @@ class Store:
         """Whether any had changed."""
         stamps = {name: stamp_of(self._files[name]) for name in names if name in self._files}
         changed = [name for name, stamp in stamps.items() if stamp != self._stamps.get(name)]
-        for done, name in enumerate(changed):
-            self._stamps[name], path = stamps[name], self._files[name]
-            self.unreadable.pop(name, None)
-            if name in self.shelf.volumes and self.shelf.volumes[name].stamp == stamps[name]:
-                continue
-            progress.report("Reading", done, len(changed))
-            self.shelf.volumes.pop(name, None)
-            try:
-                self.shelf.put(name, stamps[name], self.shelf.opener.read(path))
-            except ReadError as error:
-                is_stray = (
-                    isinstance(error, NoCorpusError | UnknownFormatError | EmptyError)
-                    and path not in self.settings.paths
-                )
-                self.unreadable |= {} if is_stray else {name: error}
-                progress.notify(f"Passed over {error}.")
+        self.unreadable = {name: error for name, error in self.unreadable.items() if name not in changed}
+        unread = [name for name in changed if not self.shelf.has(name, stamps[name])]
+        documents = self.shelf.opener.read_each([self._files[name] for name in unread])
+        for name, document in zip(unread, documents, strict=True):
+            if isinstance(document, Document):
+                self.shelf.put(name, stamps[name], document)
+            else:
+                self.shelf.volumes.pop(name, None)
+                is_stray = isinstance(document, NoCorpusError | UnknownFormatError | EmptyError)
+                if self._files[name] in self.settings.paths or not is_stray:
+                    self.unreadable[name] = document
+                progress.notify(f"Passed over {document}.")
+        self._stamps |= stamps
         return bool(changed)
+
+    def _follow_renames(self) -> None:
+        for old, new in renames(self.journal, self.shelf, self._files, self.settings.root).items():
+            self.journal.record_move(old, new)
+            with suppress(FileNotFoundError):
+                self._history(old).path.replace(self._history(new).path)
+            progress.notify(f"{old} has become {new}, so its decisions go with it.")
+
+    def _history(self, name: str) -> History:
+        return History(self.local / "history", name)
 
     def _renew(self) -> None:
         files = {name: path for name, path in self._files.items() if name in self.shelf.volumes}
@@ -120,6 +129,8 @@ class Store:
             if has_news := self.journal.refresh():
                 self._abandon_drafts()
             has_changes = self._read_files(list(self._files) if names is None or has_news else names)
+            if listed != self._files:
+                self._follow_renames()
             if has_news or has_changes or listed != self._files:
                 self._renew()
             if has_news and any(one.cuts for own in self.journal.pending.values() for one in own.values()):
@@ -180,7 +191,7 @@ class Store:
             earlier = None
             if any(one.undoes for one in decisions):
                 state = self._state(name) ^ _state_of(decisions)
-                earlier = History(self.local / "history", name).restored(state, Path(path).read_bytes())
+                earlier = self._history(name).restored(state, Path(path).read_bytes())
             # What there is to say about reading the file was said under its own name.
             with progress.listening(lambda _: None):
                 draft.take(decisions) if earlier is None else draft.hold(earlier)
@@ -210,7 +221,7 @@ class Store:
         name, target, is_changed = draft.name, Path(draft.file).resolve(), draft.path.exists()
         is_small = sum(len(one.steps) for one in decisions) <= _MOST_STEPS_IN_HISTORY
         if is_changed and decisions and is_small and target.stat().st_size <= limits.WHOLE_FILE_BYTES:
-            History(self.local / "history", name).note(self._state(name), target.read_bytes(), draft.path.read_bytes())
+            self._history(name).note(self._state(name), target.read_bytes(), draft.path.read_bytes())
         draft.sync()
         if decisions:
             self.journal.record_writing(Writing(draft.id, name, [one.id for one in decisions]))
