@@ -316,3 +316,44 @@ def test_a_sentence_is_not_checked_once_an_older_file_is_put_back():
 def test_a_conflict_that_git_left_is_no_text(write):
     path = write("a.csv", "word,tag\n<<<<<<< HEAD\nnu,BW()\n=======\nnu,TSW()\n>>>>>>> A\n")
     assert "conflict" in tagsetc.validate("lassy", path).problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("spec", "old", "features", "new"),
+    [
+        ("lassy", "WW(pv,tgw,ev)", "PVTIJD = verl", "WW(pv,verl,ev)"),
+        ("lassy", "N(soort,ev,basis,zijd,stan)", "GETAL = mv", NOUN),
+        ("lassy", "N(soort,ev,basis,zijd,stan)", "GRAAD = dim", "N(soort,ev,dim,onz,stan)"),
+        ("lassy", NOUN, "GETAL = ev", "could become"),
+        ("lassy", NOUN, "PVTIJD = verl", "no tag of N has"),
+        ("ud", "NOUN Case=Acc,Nom|Number=Sing", "Case = Gen", "NOUN Case=Gen|Number=Sing"),
+        ("ud", "NOUN Case=Nom|Number=Sing", "Case = -", "NOUN Number=Sing"),
+    ],
+)
+def test_one_feature_changes_and_the_rest_stays_as_far_as_it_can(spec, old, features, new):
+    make_project("a.tsv", [[("w", old, "w")]], spec=spec)
+    with tagsetc.open_project() as project:
+        if new in project.tagset:
+            project.set_features(project.search(Query("w")), features)
+        else:
+            with pytest.raises(tagsetc.InputError, match=new):
+                project.set_features(project.search(Query("w")), features)
+        assert token(project, "w").tag == (new if new in project.tagset else old)
+
+
+def test_redo_makes_undone_decisions_again_in_their_order_until_a_new_one():
+    first = make_project("a.conllu", TEXT)
+    with tagsetc.open_project() as project:
+        project.set_tag(token(project, "katten"), ADVERB)
+        project.split_token(token(project, "zoveel"), ["zo", "veel"])
+        project.confirm(token(project, "honden"))
+    last = Path("a.conllu").read_bytes()
+    for action, content in [("undo", first), ("redo", last)] * 2:
+        with tagsetc.open_project() as project:
+            assert [bool(getattr(project, action)()) for _ in range(4)] == [True, True, True, False]
+            assert project.is_checked(token(project, "honden")) == (action == "redo")
+        assert Path("a.conllu").read_bytes() == content
+    with tagsetc.open_project() as project:
+        project.undo()
+        project.set_lemma(token(project, "ook"), "tevens")
+        assert project.redo() is None

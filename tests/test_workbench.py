@@ -14,6 +14,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import tagsetc
+from tagsetc.workbench.correcting.choices import Chooser
 from tagsetc.workbench.correcting.desk import Desk
 from tagsetc.workbench.correcting.keys import Keyboard
 from tagsetc.workbench.correcting.learner import Learner
@@ -326,3 +327,35 @@ def test_tokens_are_split_and_merged_and_undo_goes_back_to_the_sentence(typed):
     for key in ("End", "ArrowLeft", *"bw", "Enter", "Enter", "Undo"):
         keyboard.press(key)
     assert (desk.tokens[0].word, desk.is_checked) == ("Dekatten", False)
+
+
+def test_features_are_changed_in_all_lines_and_that_is_undone_and_redone(page, visit):
+    make_project("a.conllu", [[("loopt", "WW(pv,tgw,ev)", "lopen"), ("lopen", "WW(pv,tgw,mv)", "lopen")]])
+    visit("/search?lemma=lopen")
+    page.fill("[name=new-tag]", "PVTIJD = verl")
+    for button, tense in [("Change all 2", "verl"), ("Undo", "tgw"), ("Redo", "verl")]:
+        page.click(f"button >> text={button}")
+        page.wait_for_selector(f".concordance >> text=WW(pv,{tense},mv)")
+        assert f"WW(pv,{tense},ev)" in page.inner_text(".concordance")
+
+
+def test_a_migration_asks_with_examples_and_again_if_the_answers_are_outdated(write, page, visit):
+    write("our.tagset", SPEC)
+    make_project("a.conllu", conllu([("cat", "N(sg)"), ("eyes", "N(du)")]), spec="our.tagset")
+    tagsetc.open_project().close()
+    write("our.tagset", SPEC + "\n[I] <POS = N> => <NUMBER != du>")
+    server = visit("/migrate")
+    assert re.search(r"N\(du\)\s+cat eyes", page.inner_text("section"))
+    page.check("[type=radio][value=pl]")
+    page.click("text=Show what that changes")
+    page.wait_for_selector("text=Retag 1 token")
+    write("our.tagset", SPEC + "\n[I] <POS = N> => <NUMBER = sg>")
+    page.goto(server.root + "/migrate")
+    assert "do not fit" in page.inner_text("main")
+    page.click("text=Decide again")
+    page.wait_for_selector("text=Show what that changes")
+
+
+def test_glosses_find_a_tag_of_a_tagset_that_is_too_large_to_list():
+    choices = Chooser(tagsetc.load("ud")).by_letters("verb third plur", {}, {}, "")
+    assert "VERB Number=Plur|Person=3" in [one.tag for one in choices]

@@ -8,7 +8,7 @@
     made.append(...children);
     return made;
   };
-  const amount = n => n < 1e12 ? Math.round(n).toLocaleString("en") : n.toExponential(1);
+  const amount = n => n < 1e15 ? Math.round(n).toLocaleString("en") : "countless";
 
   const tags = data.tags.map(([spellings, codes, url, description, words, count]) =>
     ({ spellings, path: diagram.path(codes), url, description, words, count }));

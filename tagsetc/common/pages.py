@@ -1,12 +1,11 @@
 """The templates of everything that tagsetc writes as HTML. They escape all text by default."""
 
-from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tagsetc.common.wording import counted, printable
+from tagsetc.common.wording import amount, counted, printable
 
 
 @cache
@@ -20,7 +19,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        "amount": lambda number: f"{number:,}" if number < 10**12 else f"{Decimal(number):.1e}",
+        "amount": amount,
         "apply": lambda value, function: function(value),
         "counted": counted,
         "number": "{:,}".format,

@@ -7,12 +7,12 @@ from itertools import islice
 from tagsetc.common.diagnostics import Diagnostic, Span
 from tagsetc.common.wording import listing
 from tagsetc.compiler.inventory import minimal_conflict, narrowed
+from tagsetc.compiler.names import Resolver
 from tagsetc.model import rules
 from tagsetc.model.attributes import as_condition, formal
 from tagsetc.model.breaches import breaches, broken_rule
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.diagram import Cube
-from tagsetc.model.names import Resolver
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset

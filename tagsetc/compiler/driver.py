@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -15,6 +15,7 @@ from tagsetc.common.errors import LimitError, SpecError
 from tagsetc.common.wording import listing
 from tagsetc.compiler import inventory, layers
 from tagsetc.compiler.assertions import Assertions
+from tagsetc.compiler.names import Resolver, read_condition
 from tagsetc.compiler.notations import compile_notations
 from tagsetc.compiler.partitions import DocFinder, build_attributes
 from tagsetc.compiler.readability import notation_problems
@@ -22,7 +23,6 @@ from tagsetc.compiler.statements import compile_rule, stray_tags
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.diagram import step_budget
-from tagsetc.model.names import Resolver
 from tagsetc.model.space import Space
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
@@ -182,6 +182,7 @@ def _compile(
         inventory=legal,
         notations={name: notation for name, (notation, _) in placed.items()},
         entries={},
+        read_condition=partial(read_condition, space),
     )
     assertions = Assertions(tagset, complete, resolver.failures == before)
     for statement in layers.of_kind(statements, "T"):

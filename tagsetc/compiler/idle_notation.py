@@ -6,8 +6,8 @@ from itertools import combinations
 from tagsetc.common.diagnostics import Diagnostic, Span
 from tagsetc.common.wording import counted
 from tagsetc.compiler.layers import of_kind
+from tagsetc.compiler.names import Resolver
 from tagsetc.compiler.notations import Order, Spelling, read_orders, read_spellings
-from tagsetc.model.names import Resolver
 from tagsetc.model.notation import Notation
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tagsetc.common.diagnostics import Span
 from tagsetc.common.wording import did_you_mean
 from tagsetc.compiler.layers import of_kind
+from tagsetc.compiler.names import Resolver
 from tagsetc.compiler.partitions import DocFinder
 from tagsetc.compiler.statements import stray_tags
-from tagsetc.model.names import Resolver
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Entry, Form, Layout, Tag
 from tagsetc.model.rules import Succession

@@ -10,7 +10,7 @@ from tagsetc.common.wording import did_you_mean
 from tagsetc.compiler.layers import names_in, of_kind
 from tagsetc.model.attributes import Attribute, Value
 from tagsetc.syntax import nodes
-from tagsetc.syntax.mistakes import quoting_hint
+from tagsetc.syntax.quoting import quoting_hint
 
 DocFinder = Callable[[Span], str]
 

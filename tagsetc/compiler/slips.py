@@ -12,8 +12,8 @@ from tagsetc.model.rules import Declaration
 from tagsetc.model.tagset import Tagset
 from tagsetc.syntax import nodes
 from tagsetc.syntax.lines import split_lines
-from tagsetc.syntax.mistakes import quoting_hint
 from tagsetc.syntax.parser import parse_file
+from tagsetc.syntax.quoting import quoting_hint
 
 _warning = partial(Diagnostic, severity="warning")
 

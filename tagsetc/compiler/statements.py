@@ -5,8 +5,8 @@ from typing import Any
 
 from tagsetc.compiler import partitions, tables
 from tagsetc.compiler.layers import names_in, of_kind
+from tagsetc.compiler.names import Resolver
 from tagsetc.model import rules
-from tagsetc.model.names import Resolver
 from tagsetc.model.reading import Tag
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes

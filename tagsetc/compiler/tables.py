@@ -5,10 +5,10 @@ from typing import Any
 
 from tagsetc.common.diagnostics import Diagnostic
 from tagsetc.common.wording import counted
+from tagsetc.compiler.names import Resolver
 from tagsetc.compiler.partitions import DocFinder
 from tagsetc.model import rules
 from tagsetc.model.attributes import Attribute
-from tagsetc.model.names import Resolver
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Space
 from tagsetc.syntax import nodes

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from tagsetc.inquiry.sentences import plain_name
 from tagsetc.model.attributes import Attribute
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
@@ -14,7 +13,7 @@ def description(tagset: Tagset, tag: Tag) -> str:
     """A tag in words: the glosses of the values that it shows."""
     entries = tagset.notation().layout(tag).entries
     shown = [feature for feature in tagset.notation().ordered(tag) if entries[feature].spelling]
-    return ", ".join(plain_name(tagset.attributes[name].values[value]) for name, value in shown)
+    return ", ".join(tagset.attributes[name].values[value].plain_name for name, value in shown)
 
 
 def _subsets(tagset: Tagset) -> Iterator[tuple[Attribute, list[str], list[str]]]:
@@ -51,13 +50,13 @@ def folia_set(tagset: Tagset) -> str:
     """A set definition in SKOS, as Turtle: a class for each tag, and a subset for the head and each attribute."""
     classes = [(tagset.spell(tag), description(tagset, tag)) for tag in tagset.tags()]
     heads = [
-        (tagset.notation().head_spelling(tags.first()), plain_name(tagset.attributes[name].values[value]))
+        (tagset.notation().head_spelling(tags.first()), tagset.attributes[name].values[value].plain_name)
         for (name, value), tags in tagset.parts_of_speech
     ]
     subsets = {"head": ("part of speech", heads)} | {
         attribute.name.lower(): (
-            plain_name(attribute),
-            [(value, plain_name(attribute.values[value])) for value in values],
+            attribute.plain_name,
+            [(value, attribute.values[value].plain_name) for value in values],
         )
         for attribute, values, _ in _subsets(tagset)
     }

@@ -7,7 +7,7 @@ from itertools import count, product
 from tagsetc.inference.meanings import UPOS, Features, Meaning, Observation, meaning
 from tagsetc.inference.splitting import Split, is_dash
 from tagsetc.model.reading import Form
-from tagsetc.syntax.builder import written
+from tagsetc.syntax.quoting import written
 
 _LONGEST_NAME = 24
 

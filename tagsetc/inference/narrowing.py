@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tagsetc.common.wording import counted, printable
 from tagsetc.inference.paradigms import Row
 from tagsetc.model.attributes import Condition, formal
-from tagsetc.syntax.builder import quote, written
+from tagsetc.syntax.quoting import quote, written
 
 # A cell has the values of one attribute, with '' for lacking it.
 _Cells = tuple[frozenset[str], ...]

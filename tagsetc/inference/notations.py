@@ -12,8 +12,8 @@ from tagsetc.compiler.driver import compile_source
 from tagsetc.compiler.notations import PLAIN
 from tagsetc.inference.description import description_bits
 from tagsetc.model.reading import Form
-from tagsetc.syntax.builder import quote
 from tagsetc.syntax.lines import make_source
+from tagsetc.syntax.quoting import quote
 
 _SAMPLE = 600
 _MARK = re.compile(r"[,;] |__|><|[\W_]")

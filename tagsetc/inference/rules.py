@@ -16,8 +16,8 @@ from tagsetc.inference.statements import partition, shared, wrapped
 from tagsetc.model.attributes import Condition
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.tagset import Tagset
-from tagsetc.syntax.builder import written
 from tagsetc.syntax.lines import make_source
+from tagsetc.syntax.quoting import written
 
 _Rules = list[tuple[Condition, Sequence[str]]]
 

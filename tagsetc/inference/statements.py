@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tagsetc.common.wording import printable
 from tagsetc.inference.analysis import Value
 from tagsetc.model.attributes import Condition, Feature, formal
-from tagsetc.syntax.builder import quote, written
+from tagsetc.syntax.quoting import quote, written
 
 _WIDTH = 110
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 from tagsetc.common.wording import counted, listing, table_lines
 from tagsetc.compiler.driver import Spec, load
+from tagsetc.compiler.names import resolve_query
 from tagsetc.inquiry.effects import licensing, removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model import rules
@@ -14,7 +15,6 @@ from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.breaches import Diagnosis
 from tagsetc.model.composites import Annotation
 from tagsetc.model.diagnosis import diagnose
-from tagsetc.model.names import resolve_query
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset

@@ -4,12 +4,8 @@ from collections.abc import Callable, Iterable
 
 from tagsetc.common.wording import counted, listing
 from tagsetc.model import rules
-from tagsetc.model.attributes import Attribute, Condition, Feature, Named
+from tagsetc.model.attributes import Attribute, Condition, Feature
 from tagsetc.model.tagset import Tagset
-
-
-def plain_name(item: Named) -> str:
-    return item.gloss or item.long_name or item.name
 
 
 def sentence(tagset: Tagset, rule: rules.Rule) -> str:
@@ -31,11 +27,11 @@ def _succession(tagset: Tagset, rule: rules.Succession) -> str:
 
 
 def _values(attribute: Attribute, values: Iterable[str]) -> str:
-    return listing((plain_name(attribute.values[value]) for value in values), "or", most=30)
+    return listing((attribute.values[value].plain_name for value in values), "or", most=30)
 
 
 def _feature(attribute: Attribute, feature: Feature, verb: str) -> str:
-    name = plain_name(attribute)
+    name = attribute.plain_name
     if not feature.values:
         return f"the tag has {'a value for' if feature.negated else 'no'} {name}"
     negation = " not" * feature.negated
@@ -49,7 +45,7 @@ def _features(tagset: Tagset, condition: Condition, verb: str) -> str:
 
 def _consequence(tagset: Tagset, rule: rules.Rule) -> str:
     def names(keep: Callable[[str], bool], attributes: Iterable[str]) -> str:
-        return listing((plain_name(tagset.attributes[name]) for name in attributes if keep(name)), most=30)
+        return listing((tagset.attributes[name].plain_name for name in attributes if keep(name)), most=30)
 
     match rule:
         case rules.Declaration(attributes=attributes, optional=optional):
@@ -58,7 +54,7 @@ def _consequence(tagset: Tagset, rule: rules.Rule) -> str:
             return "the tag " + ", and ".join(f"{verb} {named}" for verb, named in parts.items() if named)
         case rules.Restriction():
             attribute = tagset.attributes[rule.about[0]]
-            return f"the {plain_name(attribute)} can only be {_values(attribute, rule.values)}"
+            return f"the {attribute.plain_name} can only be {_values(attribute, rule.values)}"
         case rules.Implication():
             return _features(tagset, rule.consequence, "must") or "nothing follows"
         case rules.Table():

@@ -12,20 +12,20 @@ from tagsetc.common.errors import TagsetcError
 from tagsetc.common.wording import counted
 from tagsetc.compiler.driver import Compilation
 from tagsetc.compiler.inventory import narrowed
+from tagsetc.compiler.names import resolve_query
 from tagsetc.compiler.partitions import walk
 from tagsetc.inquiry.effects import removed_by
 from tagsetc.inquiry.sentences import sentence
 from tagsetc.model.attributes import Attribute, Named
 from tagsetc.model.diagram import step_budget
-from tagsetc.model.names import resolve_query
 from tagsetc.model.rules import Constraint, Restriction
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.syntax.builder import written
 from tagsetc.syntax.lines import split_lines
 from tagsetc.syntax.mistakes import EXAMPLES, MAPPING_KINDS
 from tagsetc.syntax.nodes import Partition, TagAssertion, Term
 from tagsetc.syntax.parser import parse_file
+from tagsetc.syntax.quoting import written
 
 _NAME = r"""(?:"[^"\n]*"|[^\s"'<>⟨⟩=≠!⇒,|()\[\]:#]+(?:\[[a-z0-9]+\])?)"""
 _VALUE_PLACE = re.compile(rf"({_NAME})\s*(?:=|≠|!=)\s*(?:{_NAME}\s*\|\s*)*{_NAME}?$")

@@ -7,7 +7,7 @@ from tagsetc.common.paths import PathLike, relative
 from tagsetc.mapping.routes import spec_key
 from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
-from tagsetc.syntax.builder import quote, written
+from tagsetc.syntax.quoting import quote, written
 
 
 def header(source: Tagset, target: Tagset, path: PathLike) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from tagsetc.common.errors import SpecError
 from tagsetc.common.paths import PathLike
 from tagsetc.common.wording import counted, listing
 from tagsetc.inquiry.revision import Revision
@@ -20,13 +21,14 @@ from tagsetc.model.nearest import nearest
 from tagsetc.model.reading import Tag
 from tagsetc.model.sets import Tags
 from tagsetc.model.tagset import Tagset
-from tagsetc.syntax.builder import quote, written
+from tagsetc.syntax.quoting import bare_name, quote, written
 
 # So many removed tags are tried against the draft. For any others, `mapping check` says what is still needed.
 _MOST_TRIED = 5000
 _WIDTH = 110
 _CHOICE = r'"(?:[^"\\]|\\.)*"|[^\s,>|]+'
 _OPEN = re.compile(rf"\b{UNDECIDED}\b((?: \| (?:{_CHOICE}))*)")
+_START = re.compile(rf"\[M\] (<.*>) ⇒ <({_CHOICE}) = ")
 
 _Values = Mapping[str, Sequence[str | None]]
 
@@ -86,6 +88,26 @@ class OpenCase(NamedTuple):
     question: str
     start: str
     choices: list[str]
+
+    @property
+    def attribute(self) -> str:
+        """The one that is asked for."""
+        return bare_name(match[2]) if (match := _START.fullmatch(self.start)) else ""
+
+    def among(self, old: Tagset, texts: Iterable[str]) -> list[str] | None:
+        """The tags that it is about; None if that depends on more than the tag."""
+        if not (match := _START.fullmatch(self.start)):
+            return None
+        if whole := re.fullmatch(r"<tag = (.*)>", match[1]):
+            named = [old.judge(bare_name(one)) for one in re.findall(_CHOICE, whole[1])]
+            tags = old.space.exactly(one.simple for one in named if one.simple)
+        else:
+            try:
+                named, tags = [], old.where(match[1])
+            except SpecError:
+                return None
+        judged = {text: annotation for text in texts if (annotation := old.judge(text))}
+        return [text for text, own in judged.items() if own in named or any(tag in tags for tag in own.tags)]
 
 
 def open_cases(text: str) -> list[OpenCase]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tagsetc.common.diagnostics import Diagnostic, Span
+from tagsetc.compiler.names import Resolver
 from tagsetc.model.attributes import Condition, Feature, feature_values
 from tagsetc.model.composites import Parts
 from tagsetc.model.diagnosis import diagnose
-from tagsetc.model.names import Resolver
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import fold
 from tagsetc.model.sets import Tags

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tagsetc.common.wording import counted, is_slip
 from tagsetc.model.notation import Notation
-from tagsetc.syntax.builder import written
+from tagsetc.syntax.quoting import written
 
 # As Universal Dependencies defines the names and the values of features.
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?")

@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tagsetc.common.diagnostics import Span
 from tagsetc.model.reading import Tag
-from tagsetc.syntax.builder import written
-from tagsetc.syntax.mistakes import quoting_hint
+from tagsetc.syntax.quoting import quoting_hint, written
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +21,13 @@ class Named:
     span: Span
     label: str
 
+    @property
+    def plain_name(self) -> str:
+        return self.gloss or self.long_name or self.name
+
     def glossed(self, code: str) -> str:
         """`code` stands for this in a message. A single letter says little, so it gets its meaning after it."""
-        meaning = self.gloss or self.long_name or self.name
+        meaning = self.plain_name
         if len(code.strip("'\"")) > 1 or len(meaning) < 2:
             return code
         return f"{code} ({meaning})" if code.startswith("'") else f"{code} '{meaning}'"

@@ -11,7 +11,7 @@ from tagsetc.common.diagnostics import Span
 from tagsetc.model.attributes import Condition, Glosses, formal, named
 from tagsetc.model.sets import Tags
 from tagsetc.model.space import Cells
-from tagsetc.syntax.builder import quote
+from tagsetc.syntax.quoting import quote
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The compiled tagset."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -9,10 +9,9 @@ from tagsetc.common import limits
 from tagsetc.common.diagnostics import Source
 from tagsetc.common.errors import InputError, LimitError, TagsetcError
 from tagsetc.common.wording import did_you_mean
-from tagsetc.model.attributes import Attribute, feature_string
+from tagsetc.model.attributes import Attribute, Condition, feature_string
 from tagsetc.model.composites import Annotation
 from tagsetc.model.diagram import step_budget
-from tagsetc.model.names import resolve_query
 from tagsetc.model.notation import Notation
 from tagsetc.model.reading import Tag
 from tagsetc.model.rules import ClosedClass, Entry, Rule, fold
@@ -40,6 +39,7 @@ class Tagset:
     inventory: Tags
     notations: Mapping[str, Notation]
     entries: Mapping[Tag, Entry]
+    read_condition: Callable[[str], Condition]
 
     @property
     def paths(self) -> list[str]:
@@ -62,7 +62,7 @@ class Tagset:
     @step_budget()
     def where(self, condition: str) -> Tags:
         """The legal tags that meet a condition such as `POS = N, GETAL != ev`."""
-        return self.inventory & resolve_query(self.space, condition)
+        return self.inventory & self.space.meets(self.read_condition(condition))
 
     def statement_of(self, feature: tuple[str, str]) -> str:
         """What messages call the partition that introduces a feature."""

@@ -54,7 +54,7 @@ class Step(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Decision:
     """Its steps hold all or none. `origin` says in which sheet or round it was made, and `score` how many of the
-    tagger's proposals stood, of how many. It may be one that `undoes` another."""
+    tagger's proposals stood, of how many. It may be one that `undoes` another, or that `redoes` one that was undone."""
 
     id: str
     time: str
@@ -63,6 +63,7 @@ class Decision:
     origin: str = ""
     score: Sequence[int] = ()
     undoes: str = ""
+    redoes: str = ""
 
     @property
     def files(self) -> list[str]:

@@ -104,7 +104,12 @@ class Journal:
             self._abandoned.add(record["abandoned"])
         elif "format" not in record:
             steps = list(map(_step, record["steps"]))
-            others = record.get("in", ""), tuple(record.get("score", ())), record.get("undoes", "")
+            others = (
+                record.get("in", ""),
+                tuple(record.get("score", ())),
+                record.get("undoes", ""),
+                record.get("redoes", ""),
+            )
             self._add(Decision(_checked_id(record["id"]), record["time"], annotator, steps, *others))
 
     def _add(self, decision: Decision) -> None:
@@ -149,7 +154,12 @@ class Journal:
         return Decision(new_id(), time.isoformat(timespec="microseconds"), self.annotator, steps, origin, score, undoes)
 
     def record(self, decision: Decision) -> None:
-        optional = {"in": decision.origin, "score": decision.score, "undoes": decision.undoes}
+        optional = {
+            "in": decision.origin,
+            "score": decision.score,
+            "undoes": decision.undoes,
+            "redoes": decision.redoes,
+        }
         record = {"id": decision.id, "time": decision.time} | {key: value for key, value in optional.items() if value}
         self._append(record | {"steps": list(map(_record, decision.steps))})
         for file in decision.files:

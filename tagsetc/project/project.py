@@ -3,6 +3,7 @@
 import getpass
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +17,7 @@ from tagsetc.corpus.addresses import Address, letters
 from tagsetc.corpus.documents import Opener
 from tagsetc.corpus.sentences import composed
 from tagsetc.corpus.tokens import one_line
+from tagsetc.model.changing import with_features
 from tagsetc.project.corpora import Corpora, Token
 from tagsetc.project.decisions import BETWEEN, CHECKED, FLAG, JOIN, LEMMA, MIGRATION, SPLIT, TAG, WORDS, Decision, Step
 from tagsetc.project.searching import Matches, Query, matching
@@ -111,17 +113,28 @@ class Project:
     def _decide(self, steps: Sequence[Step], origin: str = "", score: Sequence[int] = ()) -> Decision:
         if not steps:
             raise InputError("there are no tokens to decide on")
-        with self.store.held(list({step.address.file for step in steps})) as corpora:
-            for step in steps:
-                if step.kind in (TAG, LEMMA) and not corpora.fits(step):
-                    raise self._stale(step.address)
-                self._sentence(step.address)
+        with self.store.held(list({step.address.file for step in steps})):
+            self._require_fitting(steps)
             return self.store.decide(steps, origin, score)
+
+    def _require_fitting(self, steps: Sequence[Step]) -> None:
+        for step in steps:
+            if step.kind in (TAG, LEMMA) and not self.corpora.fits(step):
+                raise self._stale(step.address)
+            self._sentence(step.address)
 
     def set_tag(self, tokens: Tokens, tag: str, lemma: str | None = None) -> Decision:
         """For one token, or for all the matches of a search. Giving a token the tag that it has marks that as right."""
         tag, own = self.legal_tag(tag), _each(tokens)
         steps = [Step(TAG, token.address, token.tag, tag) for token in own]
+        return self._decide(steps if lemma is None else steps + _lemma_steps(own, lemma))
+
+    def set_features(self, tokens: Tokens, features: str, lemma: str | None = None) -> Decision:
+        """Give each token's tag some features, such as `GETAL = mv`, and keep the rest. Raises `InputError` if that
+        leaves a choice for some tag."""
+        own = _each(tokens)
+        tags = {tag: with_features(self.tagset, tag, features) for tag in dict.fromkeys(one.tag for one in own)}
+        steps = [Step(TAG, token.address, token.tag, tags[token.tag]) for token in own]
         return self._decide(steps if lemma is None else steps + _lemma_steps(own, lemma))
 
     def set_lemma(self, tokens: Tokens, lemma: str) -> Decision:
@@ -206,6 +219,30 @@ class Project:
             if decision.origin == MIGRATION:
                 self.kept_spec.undo_migration()
             return decision
+
+    def last_undone(self) -> Decision | None:
+        """The annotator's that `redo` would make again. There is none after a new decision, or for a migration."""
+        journal, redone = self.store.journal, set()
+        for one in (one for one in reversed(journal.decisions.values()) if one.annotator == journal.annotator):
+            if one.redoes:
+                redone.add(one.redoes)
+            elif one.undoes not in redone:
+                undone = journal.decisions.get(one.undoes)
+                return undone if undone and undone.origin != MIGRATION else None
+        return None
+
+    def redo(self) -> Decision | None:
+        """Make the decision again that was last taken back, and return it."""
+        with self.store.held():
+            if (undone := self.last_undone()) is None:
+                return None
+            for step in undone.steps:
+                if step.kind == TAG and step.new:
+                    self.legal_tag(step.new)
+            # What is cut anew is tried on a draft.
+            self._require_fitting([] if undone.cuts else undone.steps)
+            again = self.store.journal.new(undone.steps, undone.origin, undone.score)
+            return self.store.record(replace(again, redoes=undone.id))
 
 
 def recut_steps(tokens: Sequence[Token], words: Sequence[str]) -> list[Step]:

@@ -144,15 +144,17 @@ class Store:
             yield self.corpora
 
     def decide(self, steps: Sequence[Step], origin: str = "", score: Sequence[int] = (), undoes: str = "") -> Decision:
+        return self.record(self.journal.new(steps, origin, score, undoes))
+
+    def record(self, decision: Decision) -> Decision:
         """While the store is held. Only a draft shows whether a file can be cut anew, so that is saved at once."""
-        decision = self.journal.new(steps, origin, score, undoes)
         self._require_writable(decision)
         if not decision.cuts:
             self.journal.record(decision)
             self.corpora.take(decision)
             return decision
         with self.drafted(decision) as drafts:
-            decision = replace(decision, steps=[self._with_new_sentence(step, drafts) for step in steps])
+            decision = replace(decision, steps=[self._with_new_sentence(step, drafts) for step in decision.steps])
             self.journal.record(decision)
             for draft in drafts:
                 self._commit(draft, [decision])

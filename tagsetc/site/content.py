@@ -18,7 +18,7 @@ from tagsetc.common import progress
 from tagsetc.common.pages import render
 from tagsetc.emit.exports import description
 from tagsetc.inquiry import effects
-from tagsetc.inquiry.sentences import plain_name, sentence
+from tagsetc.inquiry.sentences import sentence
 from tagsetc.model import rules
 from tagsetc.model.diagram import step_budget
 from tagsetc.model.reading import Tag
@@ -74,7 +74,7 @@ def _meaning(tagset: Tagset, name: str, values: str) -> str:
     """`values` has one value of the attribute, several with commas between them, or none."""
     known = tagset.attributes[name].values
     names = [values] if values in known else filter(None, values.split(","))
-    return ", ".join(plain_name(known[value]) for value in names)
+    return ", ".join(known[value].plain_name for value in names)
 
 
 def _rule_link(manual: Manual, rule: rules.Rule) -> Markup:
@@ -114,7 +114,6 @@ def pages(manual: Manual, guides: Sequence[Guide], downloads: Mapping[str, str])
         **{
             "anchor": anchor,
             "example": _example,
-            "plain_name": plain_name,
             "figures": figures,
             "source_html": _source_html,
         },

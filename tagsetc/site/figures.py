@@ -58,7 +58,7 @@ def value_figure(manual: Manual, attribute: Attribute) -> Figure:
             manual.attribute_url(attribute.name, value.name),
             "head" if value.children else "condition",
         )
-        rows.append((depth, [chip, Chip(value.gloss, "", "plain")] if value.gloss else [chip]))
+        rows.append((depth, [chip, Chip(value.plain_name, "", "plain")] if value.plain_name != value.name else [chip]))
     return _laid_out(rows)
 
 
@@ -97,7 +97,14 @@ def _part_rows(manual: Manual, part: Part) -> Iterator[tuple[int, Sequence[Chip]
         for rule in ready:
             yield (
                 depth,
-                [Chip(", ".join(map(str, tests[rule])), manual.rule_url(rule), "condition"), *chips(rule)],
+                [
+                    Chip(
+                        ", ".join(test.text(space.attributes) for test in tests[rule]),
+                        manual.rule_url(rule),
+                        "condition",
+                    ),
+                    *chips(rule),
+                ],
             )
             yield from below(known | set(rule.attributes), depth + 1)
 

@@ -10,7 +10,6 @@ from zlib import crc32
 
 from tagsetc.common import limits
 from tagsetc.corpus.usage import Usage
-from tagsetc.inquiry.sentences import plain_name
 from tagsetc.mapping.tables import MappingTable
 from tagsetc.model.attributes import Value
 from tagsetc.model.reading import Layout, Tag
@@ -34,7 +33,7 @@ class Part:
 
     @property
     def title(self) -> str:
-        name = plain_name(self.value)
+        name = self.value.plain_name
         return name if name == self.spelling else f"{self.spelling}: {name}"
 
     @cached_property

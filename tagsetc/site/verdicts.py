@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tagsetc.inquiry.sentences import plain_name, sentence
+from tagsetc.inquiry.sentences import sentence
 from tagsetc.model.attributes import formal
 from tagsetc.model.breaches import broken_rule
 from tagsetc.model.misspellings import code_hint, head_spellings, unwritten
@@ -56,7 +56,7 @@ def _attributes(space: Space) -> Iterator[Data]:
         values = [
             {
                 "name": own,
-                "meaning": plain_name(value),
+                "meaning": value.plain_name,
                 "quoted": value.glossed(f"'{own}'"),
                 "code": space.codes[name, own],
             }

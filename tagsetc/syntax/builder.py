@@ -2,7 +2,7 @@
 
 import re
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -27,22 +27,12 @@ def grammar() -> Lark:
     )
 
 
-def quote(text: str, mark: str = '"') -> str:
-    return mark + text.replace("\\", "\\\\").replace(mark, "\\" + mark) + mark
-
-
-@lru_cache(maxsize=100_000)
-def written(name: str) -> str:
-    """A name as a spec must write it: in quotes only if it needs them."""
-    return name if re.fullmatch(grammar().get_terminal("NAME").pattern.to_regexp(), name) else quote(name)
-
-
 def _span(token: Any) -> Span:
     source, start, _ = current_piece.get()
     return Span(source, start + token.start_pos, start + token.end_pos)
 
 
-def _unquote(token: Token) -> str:
+def unquoted(token: str) -> str:
     return _ESCAPE.sub(r"\1", token[1:-1])
 
 
@@ -119,7 +109,7 @@ class _Builder(Transformer[Token, Any]):
         return nodes.Value(parts[0], parts[1] or ())
 
     def term(self, parts: list[Any]) -> nodes.Term:
-        return nodes.Term(parts[0], parts[1], _unquote(parts[2]) if parts[2] else "")
+        return nodes.Term(parts[0], parts[1], unquoted(parts[2]) if parts[2] else "")
 
     def declared(self, parts: list[Any]) -> tuple[nodes.Name, bool]:
         return parts[0], parts[1] is not None
@@ -132,7 +122,7 @@ class _Builder(Transformer[Token, Any]):
 
     def name(self, parts: list[Token]) -> nodes.Name:
         token = parts[0]
-        return nodes.Name(_unquote(token) if token.type == "STRING" else token.value, _span(token))
+        return nodes.Name(unquoted(token) if token.type == "STRING" else token.value, _span(token))
 
     def together(self, parts: list[nodes.Name]) -> nodes.Together:
         span = parts[0].span._replace(end=parts[-1].span.end)

@@ -7,6 +7,7 @@ from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from tagsetc.common.diagnostics import Diagnostic, Span
 from tagsetc.common.wording import character_name, did_you_mean, listing
+from tagsetc.syntax.quoting import quoting_hint
 
 EXAMPLES = {
     "P": "[P05] NUMBER = singular, plural.",
@@ -79,10 +80,6 @@ def syntax_error(error: UnexpectedInput, span: Span, start: str, accepted: Colle
     found = Span(span.source, position, position + len(error.token))
     message = f"expected {wanted or 'the end of the statement'}, but found '{error.token}'"
     return Diagnostic("syntax", message, found, _token_hint(error.token.type, found, accepted) or usual)
-
-
-def quoting_hint(name: str) -> str:
-    return f'a slash starts a long name; if {name} is one value, quote it in the spec: "{name}"'
 
 
 def label_kind(span: Span) -> str:

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from tagsetc.inquiry.sentences import sentence
 from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.tagset import Tagset
 from tagsetc.site.manual import explorer_url
+
+_MOST_RULES = 2
 
 
 def manual_url(tag: str) -> str:
@@ -18,7 +21,8 @@ def _gloss(features: Iterable[tuple[str, str, str]]) -> str:
 
 
 class Meaning(NamedTuple):
-    """Each of the `features` is an attribute, a value, and what that means. An illegal tag has a `fault`."""
+    """Each of the `features` is an attribute, a value, and what that means. An illegal tag has a `fault`, and
+    as its `doc` what the rules say that it breaks."""
 
     tag: str
     features: tuple[tuple[str, str, str], ...] = ()
@@ -42,7 +46,11 @@ class Meaning(NamedTuple):
 @lru_cache(maxsize=20_000)
 def meaning_of(tagset: Tagset, text: str) -> Meaning:
     if not (annotation := tagset.judge(text)):
-        return Meaning(text, fault=diagnose(tagset, text).message if text else "")
+        if not text:
+            return Meaning(text)
+        diagnosis = diagnose(tagset, text)
+        said = " ".join(sentence(tagset, rule) for rule in diagnosis.rules[:_MOST_RULES])
+        return Meaning(text, doc=said, fault=diagnosis.message)
     notation, features = tagset.notation(), []
     for tag in annotation.tags:
         shown = (one for one in notation.ordered(tag) if notation.layout(tag).entries[one].spelling)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from heapq import nlargest
+from itertools import islice, product
 from typing import NamedTuple
 
 from tagsetc.common import limits
@@ -17,6 +18,7 @@ from tagsetc.workbench.describing import meaning_of
 
 # One for each digit.
 N_CHOICES = 9
+_MOST_TRIED = 200
 _TERM = re.compile(r"[^\s,()|:=.]+")
 # A tag that starts as was typed is so many times likelier to be meant.
 _AS_SPELT = 20
@@ -67,6 +69,8 @@ class Chooser:
             tag for tag in tags if tag.casefold().startswith(start) or (terms and _has_all(_words(tagset, tag), terms))
         )
         found = nlargest(N_CHOICES, fitting if typed else tags, likelihood)
+        if terms and len(found) < N_CHOICES and tagset.size > limits.SITE_TAGS:
+            found += _composed(tagset, tuple(terms))
         with suppress(ValueError):
             if typed and (tagset.judge(typed) or not found):
                 found.insert(0, typed_tag(tagset, typed))
@@ -96,6 +100,20 @@ def _words(tagset: Tagset, text: str) -> str:
     return " " + " ".join(
         _terms(" ".join([text, *(f"{code} {gloss}" for _, code, gloss in meaning_of(tagset, text).features)]))
     )
+
+
+@lru_cache(maxsize=1000)
+@step_budget()
+def _composed(tagset: Tagset, terms: tuple[str, ...]) -> list[str]:
+    """In a tagset that is too large to list, the tags that have just one feature for each term."""
+    words = {
+        (name, code): " " + " ".join(_terms(f"{code} {value.gloss or value.long_name}"))
+        for name, attribute in tagset.attributes.items()
+        for code, value in attribute.values.items()
+    }
+    meant = [[feature for feature, own in words.items() if _has_all(own, [term])] for term in terms]
+    tags = (tagset.space.in_order(features) for features in islice(product(*meant), _MOST_TRIED))
+    return [tagset.spell(tag) for tag in tags if len(dict(tag)) == len(tag) and tag in tagset.inventory]
 
 
 @lru_cache(maxsize=1000)

@@ -11,7 +11,7 @@ from tagsetc.common.wording import counted
 from tagsetc.corpus.addresses import Address
 from tagsetc.corpus.columns import Indices
 from tagsetc.project.corpora import Token
-from tagsetc.project.decisions import LEMMA, TAG
+from tagsetc.project.decisions import LEMMA, TAG, Decision
 from tagsetc.project.project import Project
 from tagsetc.workbench.correcting.choices import Choice, Chooser
 from tagsetc.workbench.correcting.learner import Learner
@@ -145,6 +145,9 @@ class Desk:
 
     def forward(self) -> None:
         following = self._next()
+        # An offer is still there in the next sentence, since Enter often follows a correction at once.
+        if self.offer and self.project.corpora.sentence(self.offer[0].address) != self.sentence:
+            self.offer = None
         self._visited += [token.address for token in self.tokens[:1]]
         self.open(following)
 
@@ -213,10 +216,17 @@ class Desk:
         self.forward()
 
     def undo(self) -> None:
-        self.offer = None
         if (decision := self.project.undo()) is None:
             raise InputError("There is nothing to take back.")
-        self.message = f"Took back {decision.summary}."
+        self._show(decision, "Took back")
+
+    def redo(self) -> None:
+        if (decision := self.project.redo()) is None:
+            raise InputError("There is nothing to make again.")
+        self._show(decision, "Made again")
+
+    def _show(self, decision: Decision, what: str) -> None:
+        self.offer, self.message = None, f"{what} {decision.summary}."
         own = [
             step.address
             for step in decision.steps

@@ -44,7 +44,12 @@ _ACTIONS: dict[str, Callable[[Desk], object]] = {
     "ArrowDown": Desk.forward,
 }
 # These work without a sentence in hand too.
-_ANYWHERE: dict[str, Callable[[Desk], object]] = {"Undo": Desk.undo, "PageUp": Desk.back, "ArrowUp": Desk.back}
+_ANYWHERE: dict[str, Callable[[Desk], object]] = {
+    "Undo": Desk.undo,
+    "Redo": Desk.redo,
+    "PageUp": Desk.back,
+    "ArrowUp": Desk.back,
+}
 
 
 class Keyboard:

@@ -56,7 +56,8 @@ function mirrored(key) {
 field.addEventListener("keydown", event => {
   const isCommand = event.ctrlKey || event.metaKey;
   if (event.isComposing || event.altKey) return;
-  if (isCommand && event.key.toLowerCase() === "z") send("Undo");
+  if (isCommand && event.key.toLowerCase() === "z") send(event.shiftKey ? "Redo" : "Undo");
+  else if (isCommand && event.key.toLowerCase() === "y") send("Redo");
   else if (event.key === "Escape" && !desk.querySelector(".prompt") && !unanswered.length) field.blur();
   else if (isCommand || !NAMED.includes(event.key)) return;
   else send(event.shiftKey && event.key === "Tab" ? "Shift+Tab" : mirrored(event.key));

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from tagsetc.common import limits, progress
-from tagsetc.common.errors import InputError, LimitError, TagsetcError
+from tagsetc.common.errors import InputError, LimitError, SpecError, TagsetcError
 from tagsetc.common.pages import render
 from tagsetc.corpus.addresses import Address
 from tagsetc.project.corpora import Token
@@ -41,9 +41,11 @@ def fragment(bench: Bench, template: str, **values: Any) -> str:
     return render(f"workbench/{template}.html", bench=bench, **functions, **values)
 
 
-def page(bench: Bench, template: str, *, status: int = 200, waits: bool = False, **values: Any) -> Response:
-    """One that `waits` for work in the background is shown anew when any has ended."""
-    return HTMLResponse(fragment(bench, template, page=template, waits=waits, **values), status)
+def page(
+    bench: Bench, template: str, *, status: int = 200, waits: bool = False, tab: str = "", **values: Any
+) -> Response:
+    """One that `waits` for work in the background is shown anew when any has ended. It may be under another's `tab`."""
+    return HTMLResponse(fragment(bench, template, page=template, waits=waits, tab=tab, **values), status)
 
 
 def url(path: str, **query: object) -> str:
@@ -91,6 +93,12 @@ def token_from(text: str) -> Token:
     except ValueError:
         pass
     raise InputError("this is not the address of a token")
+
+
+def in_words(error: InputError) -> str:
+    """A mistake in a condition, without its place."""
+    diagnostics = error.diagnostics if isinstance(error, SpecError) else ()
+    return "; ".join(filter(None, (part for one in diagnostics for part in (one.message, one.hint)))) or str(error)
 
 
 def route(path: str, view: View, method: str = "GET", *, is_work: bool = True) -> Route:

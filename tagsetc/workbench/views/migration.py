@@ -3,20 +3,28 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
+from tagsetc.common.errors import InputError
 from tagsetc.common.output import Output
 from tagsetc.common.wording import counted
 from tagsetc.mapping.migration import decided, open_cases
 from tagsetc.project.migrating import migrate
 from tagsetc.project.versions import DRAFT
 from tagsetc.workbench.bench import Bench
-from tagsetc.workbench.views.common import form_of, page, project_of, redirect, route
+from tagsetc.workbench.questions import question
+from tagsetc.workbench.views.common import form_of, in_words, page, project_of, redirect, route
 
 
 async def preview(bench: Bench, _: Request) -> Response:
-    result = migrate(project_of(bench))
-    return page(
-        bench, "migration", result=result, cases=open_cases(result.draft), has_draft=(bench.root / DRAFT).exists()
-    )
+    project, has_draft = project_of(bench), (bench.root / DRAFT).exists()
+    try:
+        result = migrate(project)
+    except InputError as error:
+        if not has_draft:
+            raise
+        return page(bench, "migration", misfit=in_words(error), tab="spec")
+    old = project.kept_spec.earlier(project.tagset)
+    questions = [question(project, old, case) for case in open_cases(result.draft) if old]
+    return page(bench, "migration", misfit="", result=result, questions=questions, has_draft=has_draft, tab="spec")
 
 
 async def decide(bench: Bench, request: Request) -> Response:

@@ -31,4 +31,15 @@ async def undo(bench: Bench, request: Request) -> Response:
     return back(request)
 
 
-ROUTES = [route("/", overview), route("/pulse", pulse, is_work=False), route("/undo", undo, "POST")]
+async def redo(bench: Bench, request: Request) -> Response:
+    decision = project_of(bench).redo()
+    bench.notify(f"Made again {decision.summary}." if decision else "There is nothing to make again.")
+    return back(request)
+
+
+ROUTES = [
+    route("/", overview),
+    route("/pulse", pulse, is_work=False),
+    route("/undo", undo, "POST"),
+    route("/redo", redo, "POST"),
+]

@@ -1,18 +1,24 @@
 """The concordance, of a search or of a problem, and retagging its lines."""
 
+import re
+
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tagsetc.common.errors import InputError
+from tagsetc.common.errors import InputError, SpecError
 from tagsetc.common.wording import counted
+from tagsetc.model.tagset import Tagset
 from tagsetc.project.searching import Matches, Query
 from tagsetc.project.store import StaleError
+from tagsetc.syntax.quoting import written
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.correcting.choices import Chooser
-from tagsetc.workbench.views.common import Form, back, form_of, number_in, page, project_of, route, token_from
+from tagsetc.workbench.describing import meaning_of
+from tagsetc.workbench.views.common import Form, back, form_of, in_words, number_in, page, project_of, route, token_from
 from tagsetc.workbench.views.problems import Fault, rows_at
 
 FIELDS = ("word", "lemma", "where", "before", "after", "tag", "state", "problem")
+_FEATURES = re.compile(r"[^\s(=]+\s*=")
 _PAGE, _REACH, _MOST_TAGS = 100, 9, 20
 
 
@@ -41,15 +47,17 @@ def _matches(bench: Bench, form: Form) -> Matches | None:
     return None if query == Query() else project.search(query)
 
 
+def _last_feature(tagset: Tagset, tag: str) -> str:
+    features = meaning_of(tagset, tag).features or [(*tagset.parts_of_speech[0][0], "")]
+    return " = ".join(map(written, features[-1][:2]))
+
+
 async def search(bench: Bench, request: Request) -> Response:
     form, project, matches, error = request.query_params, project_of(bench), None, ""
     try:
         matches = _matches(bench, form)
     except InputError as mistake:
-        diagnostics = getattr(mistake, "diagnostics", ())
-        error = "; ".join(filter(None, (part for one in diagnostics for part in (one.message, one.hint)))) or str(
-            mistake
-        )
+        error = in_words(mistake)
     start, lines, corpora = number_in(form, "from"), [], project.corpora
     if matches:
         rows = matches.rows[start : start + _PAGE]
@@ -61,6 +69,8 @@ async def search(bench: Bench, request: Request) -> Response:
     return page(
         bench, "search", query={name: form.get(name, "") for name in FIELDS}, matches=matches, lines=lines, start=start,
         size=_PAGE, most_tags=_MOST_TAGS, error=error, fault=fault, tags=tags,
+        tab="problems" if form.get("problem") else "",
+        example=_last_feature(project.tagset, next(iter(matches.tags), "") if matches else ""),
     )  # fmt: skip
 
 
@@ -75,8 +85,16 @@ async def retag(bench: Bench, request: Request) -> Response:
     tag, lemma = form.get("new-tag", "").strip(), form.get("new-lemma", "").strip()
     if not tokens or not (tag or lemma):
         raise InputError("choose some lines first" if not tokens else "type the new tag, or the new lemma")
-    project.set_tag(tokens, tag, lemma or None) if tag else project.set_lemma(tokens, lemma)
-    is_same = not lemma and all(token.tag == tag for token in tokens)
+    if not tag:
+        decision = project.set_lemma(tokens, lemma)
+    elif _FEATURES.match(tag) and not project.tagset.judge(tag):
+        try:
+            decision = project.set_features(tokens, tag, lemma or None)
+        except SpecError as mistake:
+            raise InputError(in_words(mistake)) from None
+    else:
+        decision = project.set_tag(tokens, tag, lemma or None)
+    is_same = not lemma and not decision.files
     bench.notify(f"{'Marked as right' if is_same else 'Changed'}: {counted(len(tokens), 'token')}.")
     return back(request)
 

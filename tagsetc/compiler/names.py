@@ -92,11 +92,15 @@ class Resolver:
         return found
 
 
-@step_budget()
-def resolve_query(space: Space, text: str) -> Tags:
-    """The set that a condition typed by a user stands for."""
+def read_condition(space: Space, text: str) -> Condition:
+    """One that a user has typed."""
     resolver = Resolver(space)
     condition = resolver.condition(parse_condition(text))
     if errors_in(resolver.diagnostics):
         raise SpecError(resolver.diagnostics)
-    return space.meets(condition)
+    return condition
+
+
+@step_budget()
+def resolve_query(space: Space, text: str) -> Tags:
+    return space.meets(read_condition(space, text))
