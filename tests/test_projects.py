@@ -323,9 +323,11 @@ def test_a_conflict_that_git_left_is_no_text(write):
     [
         ("lassy", "WW(pv,tgw,ev)", "PVTIJD = verl", "WW(pv,verl,ev)"),
         ("lassy", "N(soort,ev,basis,zijd,stan)", "GETAL = mv", NOUN),
-        ("lassy", "N(soort,ev,basis,zijd,stan)", "GRAAD = dim", "N(soort,ev,dim,onz,stan)"),
-        ("lassy", NOUN, "GETAL = ev", "could become"),
-        ("lassy", NOUN, "PVTIJD = verl", "no tag of N has"),
+        ("lassy", "N(soort,ev,basis,zijd,stan)", "GRAAD = dim", "nearest with that: N.soort,ev,dim,onz,stan"),
+        ("lassy", "N(soort,ev,dim,zijd,stan)", "GENUS = onz", "N(soort,ev,dim,onz,stan)"),
+        ("lassy", "N(soort,mv,bassis)", "GETAL = mv", "are not known"),
+        ("lassy", NOUN, "GETAL = ev", "no legal tag"),
+        ("lassy", NOUN, "PVTIJD = verl", "no legal tag"),
         ("ud", "NOUN Case=Acc,Nom|Number=Sing", "Case = Gen", "NOUN Case=Gen|Number=Sing"),
         ("ud", "NOUN Case=Nom|Number=Sing", "Case = -", "NOUN Number=Sing"),
     ],
@@ -357,3 +359,18 @@ def test_redo_makes_undone_decisions_again_in_their_order_until_a_new_one():
         project.undo()
         project.set_lemma(token(project, "ook"), "tevens")
         assert project.redo() is None
+
+
+def test_a_feature_is_not_changed_at_the_cost_of_another(write):
+    tags = ["N(masc,nom)", "N(masc,gen)", "N(fem,nom)"]
+    write("a.conllu", conllu([("w", tag) for tag in tags * 3]))
+    write("a.tagset", tagsetc.infer("a.conllu").text)
+    write("tagsetc.toml", 'spec = "a.tagset"\n[[corpus]]\npath = "a.conllu"')
+    with tagsetc.open_project() as project, pytest.raises(tagsetc.InputError, match="no legal tag"):
+        project.set_features(project.search(Query(tag="N(fem*")), "NOM_GEN = gen")
+
+
+def test_a_tag_is_searched_with_stars_and_bars():
+    make_project("a.conllu", TEXT)
+    with tagsetc.open_project() as project:
+        assert project.search(Query(tag="N(*mv*|LID*")).tags == {ARTICLE: 2, NOUN: 2}

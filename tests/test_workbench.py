@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import openpyxl
 import pytest
 from benches import press, served, shown
 from conftest import EXAMPLE, conllu, rows_of
@@ -337,6 +338,9 @@ def test_features_are_changed_in_all_lines_and_that_is_undone_and_redone(page, v
         page.click(f"button >> text={button}")
         page.wait_for_selector(f".concordance >> text=WW(pv,{tense},mv)")
         assert f"WW(pv,{tense},ev)" in page.inner_text(".concordance")
+    page.wait_for_load_state()
+    page.keyboard.press("Control+z")
+    page.wait_for_selector(".concordance >> text=WW(pv,tgw,mv)")
 
 
 def test_a_migration_asks_with_examples_and_again_if_the_answers_are_outdated(write, page, visit):
@@ -359,3 +363,47 @@ def test_a_migration_asks_with_examples_and_again_if_the_answers_are_outdated(wr
 def test_glosses_find_a_tag_of_a_tagset_that_is_too_large_to_list():
     choices = Chooser(tagsetc.load("ud")).by_letters("verb third plur", {}, {}, "")
     assert "VERB Number=Plur|Person=3" in [one.tag for one in choices]
+
+
+@pytest.mark.parametrize("is_added_later", [False, True])
+def test_running_text_is_cut_as_the_corpus_is(write, page, visit, is_added_later):
+    lines = [
+        f"{n}\t{word}\t_\t_\tBW()\t_\t_\t_\t_\t{misc}\n"
+        for n, word, misc in [(1, "te-", "SpaceAfter=No"), (2, "am", "_")]
+    ]
+    write("a.conllu", ("".join(lines) + "\n") * 30)
+    if is_added_later:
+        write("tagsetc.toml", 'spec = "lassy"\n[[corpus]]\npath = "a.conllu"\nchecked = true\n')
+    write("new.txt", "te-am te-am.")
+    visit("/files" if is_added_later else "")
+    page.click("button.primary")
+    page.wait_for_selector("text=Go on correcting")
+    assert [row[1] for row in rows_of("new.conllu")][:2] == ["te-", "am"]
+
+
+def test_a_sheet_is_chosen_at_the_start(page, visit):
+    book = openpyxl.Workbook()
+    book.active.append(["About this corpus"])
+    book.create_sheet("text").append(["word", "tag"])
+    book["text"].append(["ja", "TSW()"])
+    book.save("a.xlsx")
+    visit()
+    with page.expect_navigation():
+        page.select_option('[name="sheet:a.xlsx"]', "text")
+    page.click("text=Make the project")
+    page.wait_for_selector("text=Go on correcting")
+    assert 'sheet = "text"' in Path("tagsetc.toml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("is_added_again", [False, True])
+def test_a_corpus_that_has_moved_is_found_with_its_decisions(write, page, visit, is_added_again):
+    make_project("a.conllu", TEXT)
+    with tagsetc.open_project() as project:
+        project.confirm(project.search(tagsetc.Query("katten"))[0])
+    Path("a.conllu").rename("b.conllu")
+    if is_added_again:
+        write("tagsetc.toml", Path("tagsetc.toml").read_text(encoding="utf-8") + '[[corpus]]\npath = "b.conllu"\n')
+    visit()
+    page.click("text=Go on")
+    page.wait_for_selector("text=Go on correcting")
+    assert page.inner_text(".figure >> nth=0").split()[:3] == ["4", "of", "11"]

@@ -57,7 +57,7 @@ _READING = [
     click.option("--word-column", metavar="NAME", default="", help="The column with the word."),
     click.option("--lemma-column", metavar="NAME", default="", help="The column with the lemma."),
     click.option("--element", metavar="NAME", default="", help="In XML of any kind, the element of a token."),
-    click.option("--sheet", metavar="NAME", default="", help="The sheet of a workbook, if it is not the first."),
+    click.option("--sheet", metavar="NAME", multiple=True, help="The sheet of a workbook, if it is not the first."),
     click.option(
         "--notation", "corpus_notation", metavar="NAME", default="", help="The notation of the corpus's tags."
     ),
@@ -99,12 +99,16 @@ def reading(command: Command) -> Command:
         corpus_notation: str,
         encoding: str,
         element: str,
-        sheet: str,
+        sheet: Sequence[str],
         **others: Any,
     ) -> Any:
         from tagsetc.corpus.reading.options import ReadOptions
 
-        options = ReadOptions(format_, column, corpus_notation, encoding, word_column, lemma_column, element, sheet)
+        if sheet[1:]:
+            raise click.UsageError("one sheet is read at a time, so give --sheet once")
+        options = ReadOptions(
+            format_, column, corpus_notation, encoding, word_column, lemma_column, element, "".join(sheet)
+        )
         return command(options=options, **others)
 
     return with_options

@@ -93,9 +93,9 @@ def specs_with(tags: Collection[str]) -> list[str]:
     return sorted(found, key=lambda name: _bundled(name).size)
 
 
-def fitting_specs(counts: Mapping[str, int]) -> tuple[str, ...]:
-    """The bundled specs that most of some tags are legal in, and no other has more of; the largest first."""
-    enough = max(1, _FITTING_SHARE * sum(counts.values()))
+def fitting_specs(counts: Mapping[str, int], share: float = _FITTING_SHARE) -> tuple[str, ...]:
+    """The bundled specs that a `share` of some tags are legal in, and no other has more of; the largest first."""
+    enough = max(1, share * sum(counts.values()))
     fits = {
         name: n_legal(counts, _bundled(name))
         for name, notations in _catalogue().items()

@@ -120,6 +120,10 @@ class Format(ABC):
         """The encoding that the format or the file states, or '' for UTF-8."""
         return ""
 
+    def sheets(self, path: str) -> list[str]:
+        """The titles of the tables in a file, of which one is read."""
+        return []
+
     @abstractmethod
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
         """`blocks` is the whole file, in UTF-8."""

@@ -1,37 +1,45 @@
-"""Gives a tag other features, and keeps as much of it as the rules allow."""
-
-from itertools import islice
+"""Gives a tag other features, and keeps the rest of it."""
 
 from tagsetc.common.errors import InputError
 from tagsetc.common.wording import listing
+from tagsetc.model.diagnosis import diagnose
 from tagsetc.model.diagram import step_budget
+from tagsetc.model.nearest import nearest
+from tagsetc.model.reading import Tag
 from tagsetc.model.tagset import Tagset
 
-_MOST_SHOWN = 3
+# A text with only these faults says plainly which features it has.
+_READABLE = ("broken-rule", "missing-attribute", "extra-attribute", "notation")
 
 
 @step_budget()
-def with_features(tagset: Tagset, text: str, features: str) -> str:
-    """A feature that cannot go with the new ones is dropped, or replaced by the only one that can."""
-    space, condition, tag = tagset.space, tagset.read_condition(features), tagset.judge(text).simple
-    if not tag:
-        raise InputError(f"{text or 'a token without a tag'} has no features to change; give it a whole tag")
+def with_features(tagset: Tagset, text: str, features: str, earlier: Tagset | None = None) -> str:
+    """An attribute that the declarations no longer give is dropped. Nothing else changes unasked.
+    The `text` may be a tag of an `earlier` version."""
+    space, condition, tag = tagset.space, tagset.read_condition(features), _features_of(text, tagset, earlier)
     if any(one.negated or len(one.values) + one.absent > 1 for one in condition):
         raise InputError("give each attribute one value, or a dash to take it away")
-    named, head = {one.attribute for one in condition}, tagset.notation().head(tag)
+    named = {one.attribute for one in condition}
+    kept = [feature for feature in tag if feature[0] not in named]
+    if not tag or not all(feature in space.codes for feature in kept):
+        raise InputError(f"the features of {text or 'a token without a tag'} are not known; give it a whole tag")
     wanted = [(one.attribute, value) for one in condition for value in one.values]
-    fitting = tagset.inventory & space.meets(condition) & space.all_of(map(space.having, wanted))
-    if not set(tagset.head_attributes) & named:
-        fitting &= space.having(head)
-    if not fitting:
-        raise InputError(f"no tag of {tagset.part_of_speech(tag)} has {features.strip()}, so {text} cannot get that")
-    for feature in (feature for feature in tag if feature[0] not in named):
-        if narrower := fitting & space.having(feature):
-            fitting = narrower
+    meeting = space.meets(condition) & space.all_of(map(space.having, wanted))
+    declared = tagset.declared & meeting
+    for feature in kept:
+        if declared & space.has(feature[0]) or feature[0] in tagset.head_attributes:
+            declared &= space.having(feature)
             wanted.append(feature)
-    if (changed := space.in_order(wanted)) in fitting:
+    if (changed := space.in_order(wanted)) in tagset.inventory:
         return tagset.spell(changed)
-    if fitting.size > 1:
-        choices = listing(map(tagset.spell, islice(fitting, _MOST_SHOWN)), "or")
-        raise InputError(f"{text} could become {choices}; name the other features too")
-    return tagset.spell(fitting.first())
+    near = [tagset.spell(one) for _, one in nearest(tagset.inventory & meeting, changed)]
+    advice = f" The nearest with that: {listing(near, 'or')}. Name its other features too." if near else ""
+    raise InputError(f"nothing was changed, since {text} with {features.strip()} is no legal tag.{advice}")
+
+
+def _features_of(text: str, tagset: Tagset, earlier: Tagset | None) -> Tag:
+    if annotation := tagset.judge(text) or (earlier and earlier.judge(text)):
+        return annotation.simple
+    diagnosis = diagnose(tagset, text)
+    is_plain = all(one.code in _READABLE and (one.rules or one.code == "notation") for one in diagnosis.breaches)
+    return diagnosis.features if is_plain else ()

@@ -61,6 +61,11 @@ class Project:
     def corpora(self) -> Corpora:
         return self.store.corpora
 
+    @property
+    def needs_migration(self) -> bool:
+        """Whether the corpora follow an earlier version of the spec."""
+        return self.kept_spec.earlier(self.tagset) is not None
+
     def save(self) -> None:
         self.store.save()
 
@@ -131,9 +136,11 @@ class Project:
 
     def set_features(self, tokens: Tokens, features: str, lemma: str | None = None) -> Decision:
         """Give each token's tag some features, such as `GETAL = mv`, and keep the rest. Raises `InputError` if that
-        leaves a choice for some tag."""
-        own = _each(tokens)
-        tags = {tag: with_features(self.tagset, tag, features) for tag in dict.fromkeys(one.tag for one in own)}
+        makes a tag that is not legal."""
+        own, earlier = _each(tokens), self.store.shelf.opener.earlier
+        tags = {
+            tag: with_features(self.tagset, tag, features, earlier) for tag in dict.fromkeys(one.tag for one in own)
+        }
         steps = [Step(TAG, token.address, token.tag, tags[token.tag]) for token in own]
         return self._decide(steps if lemma is None else steps + _lemma_steps(own, lemma))
 

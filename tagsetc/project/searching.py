@@ -18,9 +18,9 @@ _MOST_WILDCARDS = 5
 
 @dataclass(frozen=True)
 class Query:
-    """All that is given must hold. In a `word` or a `lemma`, `*` is any letters and `|` separates alternatives, and
-    small letters find capitals too. `where` is a condition such as `POS = N, GETAL != ev`. `before` and `after` are for
-    the neighbours in the same sentence: each is a query, or a word."""
+    """All that is given must hold. In a `word`, `lemma` or `tag`, `*` is any letters and `|` separates alternatives,
+    and small letters find capitals too. `where` is a condition such as `POS = N, GETAL != ev`. `before` and `after` are
+    for the neighbours in the same sentence: each is a query, or a word."""
 
     word: str = ""
     lemma: str = ""
@@ -60,9 +60,11 @@ def matching(tagset: Tagset, corpora: Corpora, query: Query | str) -> Flags:
     for pattern, column in ((query.word, text.words), (query.lemma, text.lemmas)):
         if pattern:
             flags &= column.array(_matcher(composed(pattern)), bool)
-    if query.tag:
-        wanted = tagset.judge(query.tag)
-        flags &= text.tags.array(lambda tag: tagset.judge(tag) == wanted if wanted else tag == query.tag, bool)
+    if wanted := query.tag and tagset.judge(query.tag):
+        flags &= text.tags.array(lambda tag: tagset.judge(tag) == wanted, bool)
+    elif query.tag:
+        is_literal = query.tag in text.tags.values or not {"*", "|"} & set(query.tag)
+        flags &= text.tags.array(query.tag.__eq__ if is_literal else _matcher(query.tag), bool)
     if query.where:
         tags = tagset.where(query.where)
         flags &= text.tags.array(lambda tag: any(own in tags for own in tagset.judge(tag).tags), bool)

@@ -100,7 +100,7 @@ def read_settings(start: PathLike = ".") -> Settings:
         line = int(match[0]) if (match := re.search(r"\d+", place)) else text.count("\n")
         advice = "; write paths with / between the folders" if "\\" in text.split("\n")[line - 1] else ""
         raise ReadError(file, line, f"this is not TOML: {reason[0].lower()}{reason[1:]}{advice}") from None
-    if mistakes := sorted((_line(text, keys), reason) for keys, reason in _mistakes(root, table)):
+    if mistakes := sorted((line_of(text, keys), reason) for keys, reason in _mistakes(root, table)):
         more = "".join(f"\n{file}:{line}: {reason}" for line, reason in mistakes[1:])
         raise ReadError(file, mistakes[0][0], mistakes[0][1] + more)
     return _settings(root, table)
@@ -189,7 +189,7 @@ def _worded(error: "ValidationError") -> Iterator[tuple[_Keys, str]]:
         yield keys, f"{name} must end in .model" if error.validator == "pattern" else f"{name} cannot be {instance!r}"
 
 
-def _line(text: str, keys: _Keys) -> int:
+def line_of(text: str, keys: _Keys) -> int:
     """The first line by which the file has those keys. tomllib tells no places, but it can read the start of a file."""
     lines, n_whole = text.split("\n"), 0
     for number in range(1, len(lines) + 1):

@@ -1,7 +1,6 @@
 """Writes the `tagsetc.toml` of a folder, from what is there."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,7 +20,7 @@ from tagsetc.corpus.formats.conllu import Conllu
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.samples import first_tokens
-from tagsetc.corpus.sentences import read_sentences
+from tagsetc.corpus.sentences import concatenated, read_sentences
 from tagsetc.corpus.tokens import Tokens
 from tagsetc.corpus.writing.outputs import corpus_writer
 from tagsetc.corpus.writing.retagging import Written
@@ -31,12 +30,11 @@ from tagsetc.model.tagset import Tagset
 from tagsetc.project.settings import FILE, Corpus, Settings, read_settings, schema_text
 from tagsetc.project.versions import KeptSpec, is_same_spec
 from tagsetc.sheets.rows import is_sheet
-from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES
+from tagsetc.tagging.tokenising.tokeniser import PLAIN_RULES, Tokeniser
 from tagsetc.tagging.untokenised import read_text
 
 SCHEMA_FILE = "tagsetc.schema.json"
 _TABLES = ("tsv", "csv", "xlsx", "vertical")
-_SPEC_LINE = re.compile(r"""(?m)^\ufeff?[ \t]*"?spec"?[ \t]*=[ \t]*("[^"\n]*"|'[^'\n]*')""")
 # With more illegal tags, a bundled spec is only a relative of the corpus's own.
 _FITTING_SHARE = 0.95
 # People leave a few tokens untagged, such as empty nodes.
@@ -57,9 +55,9 @@ class Found(NamedTuple):
 def candidate_files(root: Path) -> list[str]:
     """Those of a folder that may be corpora or sources."""
     written = tuple(relative(record.parent) + "/" for record in root.rglob(RECORD))
-    return [
-        name for name in Settings(root, "").files_of(relative(root)) if not (name.startswith(written) or is_sheet(name))
-    ]
+    names = Settings(root, "").files_of(relative(root))
+    with progress.listening(lambda _: None):
+        return [name for name in names if not (name.startswith(written) or is_sheet(name))]
 
 
 def init_project(folder: PathLike = ".", spec: str = "", *, force: bool = False) -> Settings:
@@ -152,19 +150,20 @@ def _cut_name(path: str) -> str:
     return relative(Path(unpacked(path)).with_suffix(Conllu.new_suffix))
 
 
-def cut_into_words(path: str, options: ReadOptions) -> str:
+def tokeniser_for(corpora: Sequence[Corpus]) -> Tokeniser:
+    """It follows the corpora that people have checked, or else all."""
+    models = [one for one in corpora if one.is_checked] or corpora
+    with progress.listening(lambda _: None):
+        texts = [read_text(one.path, None, PLAIN_RULES, (), one.options, with_surface=True) for one in models]
+    return Tokeniser.train(concatenated(texts)) if texts else PLAIN_RULES
+
+
+def cut_into_words(path: str, options: ReadOptions, tokeniser: Tokeniser) -> str:
     """Writes running text as CoNLL-U beside itself, and gives the new file's name."""
-    text = read_text(path, None, PLAIN_RULES, (), options, with_surface=True)
+    text = read_text(path, None, tokeniser, (), options, with_surface=True)
     with corpus_writer(Output(target := _cut_name(path))) as write:
         write(Written.of(Tokens(text.bounds, text.words, text.tags, others=text.extras), Conllu()))
     return target
-
-
-def name_spec(root: Path, spec: str) -> None:
-    """Changes that one line of the settings."""
-    line = f"spec = {_toml(relative(spec, root))}"
-    text = (root / FILE).read_bytes().decode()
-    Output(root / FILE, force=True).write_text(_SPEC_LINE.sub(lambda _: line, text, count=1))
 
 
 def unused_files(settings: Settings) -> list[str]:
@@ -178,31 +177,24 @@ def write_settings(output: Output, root: Path, spec: str, corpora: Sequence[Corp
     Output(root / SCHEMA_FILE, force=True).write_text(schema_text())
 
 
-def add_corpora(root: Path, corpora: Sequence[Corpus]) -> None:
-    """At the end of the settings, which otherwise stay as they are."""
-    text = (root / FILE).read_bytes().decode()
-    added = "\n".join(["", *_corpus_lines(root, corpora)]).replace("\n", "\r\n" if "\r\n" in text else "\n")
-    Output(root / FILE, force=True).write_text(text + added)
-
-
-def _toml(value: object) -> str:
+def as_toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _corpus_lines(root: Path, corpora: Sequence[Corpus]) -> Iterator[str]:
+def corpus_lines(root: Path, corpora: Sequence[Corpus]) -> Iterator[str]:
     for corpus in corpora:
-        yield f"[[corpus]]\npath = {_toml(relative(corpus.path, root))}\nchecked = {_toml(corpus.is_checked)}"
-        yield from (f"{key.replace('_', '-')} = {_toml(value)}" for key, value in corpus.options.given().items())
+        yield f"[[corpus]]\npath = {as_toml(relative(corpus.path, root))}\nchecked = {as_toml(corpus.is_checked)}"
+        yield from (f"{key.replace('_', '-')} = {as_toml(value)}" for key, value in corpus.options.given().items())
         yield ""
 
 
 def _lines(root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[Found]) -> Iterator[str]:
     def setting(key: str, value: object, example: object) -> str:
-        return f"{key} = {_toml(value)}" if value else f"# {key} = {_toml(example)}"
+        return f"{key} = {as_toml(value)}" if value else f"# {key} = {as_toml(example)}"
 
     yield f"#:schema ./{SCHEMA_FILE}\n# A tagsetc project. Paths start from this folder.\nversion = 1"
     yield "\n# The tagset: a file that ends in .tagset, or the name of a bundled spec."
-    yield f"spec = {_toml(relative(spec, root) if spec.endswith(SUFFIX) else spec)}"
+    yield f"spec = {as_toml(relative(spec, root) if spec.endswith(SUFFIX) else spec)}"
     yield "\n# For the manual: mappings to other tagsets, and a folder of Markdown pages."
     yield setting(
         "mappings",
@@ -213,7 +205,7 @@ def _lines(root: Path, spec: str, corpora: Sequence[Corpus], sources: Sequence[F
     yield setting("pages", next((name for name in folders if not name.startswith(".")), ""), "guidelines")
     yield "\n# Each corpus is a file or a folder. If people have checked all of it, the tagger learns from it and never"
     yield "# changes it. If it is not read as you mean, add column, word-column, lemma-column, format or encoding."
-    yield from _corpus_lines(root, corpora)
+    yield from corpus_lines(root, corpora)
     if not corpora:
         yield '# [[corpus]]\n# path = "corpus.conllu"\n# checked = false\n'
     yield "# What else the tagger learns from, in any tagset.\n[sources]"

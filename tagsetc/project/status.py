@@ -74,11 +74,10 @@ def project_status(project: Project) -> Status:
             rounds[name] = Round(name, n_right + decision.score[0], n_tokens + decision.score[1])
         places = {row: text.place(row) for row in sorted(filter(marks.note, marks.flags))}
         flags = [f"{place}: {place.context}: {marks.note(row)}" for row, place in places.items()]
-        needs_migration = project.kept_spec.earlier(project.tagset) is not None
         return Status(
             list(map(FileStatus, corpora.files.values(), *counts)),
             list(rounds.values()),
             flags,
-            needs_migration,
+            project.needs_migration,
             len(marks.reverted),
         )

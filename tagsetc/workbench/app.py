@@ -16,9 +16,9 @@ from tagsetc.common.paths import PathLike
 from tagsetc.common.serving import Server
 from tagsetc.project.settings import find_root
 from tagsetc.workbench.bench import Bench
-from tagsetc.workbench.views import correct, manual, migration, overview, problems, search, spec, start
+from tagsetc.workbench.views import correct, manual, migration, overview, problems, search, spec, start, trouble
 
-_VIEWS = (overview, start, spec, migration, problems, search, correct, manual)
+_VIEWS = (overview, start, spec, migration, problems, search, correct, manual, trouble)
 
 
 def application(bench: Bench) -> Starlette:

@@ -25,6 +25,7 @@ from tagsetc.corpus.fields import Fields, TagFields
 from tagsetc.corpus.format import HEAD_BYTES, Format, Head, Part, Wish
 from tagsetc.corpus.formats.foreign import ZIP
 from tagsetc.corpus.formats.table import Tsv
+from tagsetc.corpus.parsing import streams
 from tagsetc.corpus.parsing.cells import first_rows, quoted
 from tagsetc.corpus.parsing.xml_edits import Edit, edited, element, with_attribute
 from tagsetc.corpus.parsing.xml_tree import Node, parse_tree, whole_file
@@ -237,12 +238,16 @@ class Workbook(Format):
     def is_unmistakable(self, head: Head) -> bool:
         return False
 
+    def sheets(self, path: str) -> list[str]:
+        sheet = _read_sheet(path, whole_file(path, streams.blocks(path)), "")
+        return [sheet.title, *sheet.others]
+
     def read(self, head: Head, blocks: Iterable[bytes]) -> Iterator[Part]:
         sheet = _read_sheet(head.file, data := whole_file(head.file, blocks), head.sheet)
         if sheet.others and not head.sheet:
             progress.notify(
                 f"Of {head.file}, only the sheet {sheet.title} is read, and not {listing(sheet.others, 'or', most=5)}."
-                " For another, give --sheet, or move it to the front."
+                " For another, give --sheet (in a project, the setting sheet), or move it to the front."
             )
         for part in _Rows().read(replace(head, suffix=".tsv", data=sheet.table[:HEAD_BYTES], path=""), [sheet.table]):
             table = part.parsed()

@@ -61,6 +61,13 @@ document.addEventListener("click", ({ target }) => {
   if (target.dataset.fills) target.form.elements[target.dataset.fills].value = target.value;
 });
 
+// In a field, these keys are about its text.
+document.addEventListener("keydown", event => {
+  if (!(event.ctrlKey || event.metaKey) || event.target.matches("input:not([type=checkbox]), textarea")) return;
+  const action = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];
+  document.querySelector(`header [action="/${action}"] button`)?.click();
+});
+
 // A page that is shown anew stays where it was.
 const place = `scroll ${location.pathname}${location.search}`;
 scrollTo(0, Number(sessionStorage.getItem(place)));

@@ -54,6 +54,8 @@ require(["vs/editor/editor.main"], () => {
 
   async function save() {
     const text = model.getValue();
+    const hasMistakes = monaco.editor.getModelMarkers({}).some(mark => mark.severity === severities.error);
+    if (hasMistakes && !confirm("The spec has mistakes, and the other pages will wait until they are mended. Save it anyway?")) return;
     try {
       const done = await post("/spec/save", { text, base });
       [saved, base] = [text, done.base];

@@ -120,7 +120,7 @@ def route(path: str, view: View, method: str = "GET", *, is_work: bool = True) -
         if request.headers.get("x-requested-with"):
             return Response(message, 400, media_type="text/plain")
         if method == "GET":
-            return page(bench, "trouble", status=400, message=message)
+            return page(bench, "trouble", status=400, message=message, missing=())
         bench.notify(message)
         return back(request)
 

@@ -5,7 +5,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from tagsetc.project.status import project_status
 from tagsetc.workbench.bench import Bench
-from tagsetc.workbench.views import problems, start
+from tagsetc.workbench.views import problems, start, trouble
 from tagsetc.workbench.views.common import back, page, project_of, route
 
 _MOST_FILES, _MOST_ROUNDS = 30, 12
@@ -13,7 +13,7 @@ _MOST_FILES, _MOST_ROUNDS = 30, 12
 
 async def overview(bench: Bench, request: Request) -> Response:
     if bench.trouble:
-        return page(bench, "trouble", waits=True, message=bench.trouble)
+        return trouble.trouble(bench)
     if bench.project is None:
         return await start.start(bench, request)
     status, job = project_status(bench.project), problems.validation(bench)

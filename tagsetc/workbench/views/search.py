@@ -6,8 +6,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from tagsetc.common.errors import InputError, SpecError
-from tagsetc.common.wording import counted
+from tagsetc.common.wording import counted, listing
 from tagsetc.model.tagset import Tagset
+from tagsetc.project.decisions import TAG
 from tagsetc.project.searching import Matches, Query
 from tagsetc.project.store import StaleError
 from tagsetc.syntax.quoting import written
@@ -95,7 +96,11 @@ async def retag(bench: Bench, request: Request) -> Response:
     else:
         decision = project.set_tag(tokens, tag, lemma or None)
     is_same = not lemma and not decision.files
-    bench.notify(f"{'Marked as right' if is_same else 'Changed'}: {counted(len(tokens), 'token')}.")
+    changes = dict.fromkeys(
+        f"{one.old or '?'} → {one.new}" for one in decision.steps if one.kind == TAG and one.changes_file
+    )
+    done = f"{'Marked as right' if is_same else 'Changed'}: {counted(len(tokens), 'token')}."
+    bench.notify(f"{done} {listing(changes, most=4)}".strip())
     return back(request)
 
 

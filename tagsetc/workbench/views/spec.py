@@ -22,8 +22,8 @@ from tagsetc.corpus.places import Place
 from tagsetc.inquiry.revision import compare
 from tagsetc.lsp.document import Document
 from tagsetc.model.tagset import Tagset
+from tagsetc.project.amending import name_spec
 from tagsetc.project.project import Project
-from tagsetc.project.starting import name_spec
 from tagsetc.syntax.highlighting import TagsetLexer
 from tagsetc.syntax.lines import make_source
 from tagsetc.tagging.sources.cache import fingerprint
@@ -154,7 +154,7 @@ async def save(bench: Bench, request: Request) -> Response:
     else:
         Output(path, force=True).write_text(text.replace("\n", "\r\n") if b"\r\n" in path.read_bytes() else text)
     bench.follow_settings()
-    needs_migration = bench.project is not None and bench.project.kept_spec.earlier(bench.project.tagset) is not None
+    needs_migration = bench.project is not None and bench.project.needs_migration
     return JSONResponse({"base": fingerprint([_saved(bench).text]), "next": "/migrate" if needs_migration else ""})
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,10 +22,14 @@ from tagsetc.corpus.reading.choosing import choose_roles
 from tagsetc.corpus.reading.files import CorpusFile
 from tagsetc.corpus.reading.options import ReadOptions
 from tagsetc.corpus.reading.samples import first_tokens
+from tagsetc.corpus.sentences import Sentences
 from tagsetc.inference.corpora import infer
 from tagsetc.model.tagset import Tagset
+from tagsetc.project.amending import add_corpora
+from tagsetc.project.learning import checked_text
 from tagsetc.project.settings import FILE, Corpus, options_of
-from tagsetc.project.starting import Found, add_corpora, candidate_files, cut_into_words, unused_files, write_settings
+from tagsetc.project.starting import Found, candidate_files, cut_into_words, tokeniser_for, unused_files, write_settings
+from tagsetc.tagging.tokenising.tokeniser import Tokeniser
 from tagsetc.workbench.bench import Bench
 from tagsetc.workbench.views.common import Form, body_of, form_of, page, project_of, redirect, route
 
@@ -40,6 +44,7 @@ ROLES = {
 COLUMNS = {"word_column": "word", "column": "tag", "lemma_column": "lemma"}
 _ENCODINGS = ("", "cp1252", "latin-1", "utf-16")
 _CHOICES: dict[str, Any] = {"columns": COLUMNS, "encodings": _ENCODINGS}
+_SOME = 0.3
 _N_ROWS, _MOST_ENTRIES = 4, 60
 _FILE_NAME = re.compile(r"(?!\.)[^\\/:*?\"<>|\x00-\x1f]{1,200}")
 _DRAFT, _EMPTY = "(draft)", "(empty)"
@@ -70,6 +75,7 @@ class Entry:
     columns: dict[str, list[str]] = field(default_factory=dict)
     chosen: dict[str, str] = field(default_factory=dict)
     tags: Mapping[str, int] = field(default_factory=dict)
+    sheets: list[str] = field(default_factory=list)
 
 
 def _entries(bench: Bench, form: Form, tagset: Tagset | None = None) -> Iterator[Entry]:
@@ -80,7 +86,7 @@ def _entries(bench: Bench, form: Form, tagset: Tagset | None = None) -> Iterator
             name = relative(path, root)
             groups.setdefault(name if bench.settings else Path(name).parts[0], []).append(path)
     for name, paths in list(groups.items())[:_MOST_ENTRIES]:
-        given = {key: form.get(f"{key}:{name}", "") for key in (*COLUMNS, "encoding")}
+        given = {key: form.get(f"{key}:{name}", "") for key in (*COLUMNS, "encoding", "sheet")}
         entry = Entry(name, relative(root / name), len(paths), options_of(given))
         with progress.listening(lambda _: None):
             _look_at(entry, paths[0], tagset)
@@ -91,6 +97,7 @@ def _entries(bench: Bench, form: Form, tagset: Tagset | None = None) -> Iterator
 def _look_at(entry: Entry, path: str, tagset: Tagset | None) -> None:
     try:
         file = CorpusFile(path, entry.options)
+        entry.sheets = file.format.sheets(path) if entry.n_files == 1 else []
         entry.format, batch, sample = file.format.name, file.first_batch(), first_tokens(file)
         names = [name for name in batch.fields.names if batch.has_columns or sample.is_filled(name)]
         entry.columns = {name: sample.texts(name)[:_N_ROWS] for name in names}
@@ -116,7 +123,9 @@ async def start(bench: Bench, request: Request) -> Response:
     fitting = (name for counts in samples for name in fitting_specs(counts))
     own = _own_specs(bench.root)
     specs = dict.fromkeys(own, "in this folder") | dict.fromkeys(fitting, "bundled; it fits your tags")
-    specs |= {_DRAFT: "a draft, from the tags that your corpus has"} if tags else {}
+    specs |= {_DRAFT: "a draft from your corpus, which allows all its tags, and so its mistakes too"} if tags else {}
+    for name in (name for counts in samples[:1] for name in fitting_specs(counts, _SOME)):
+        specs.setdefault(name, "bundled; it has some of your tags")
     specs[_EMPTY] = "an empty one, to write yourself"
     others = {name: bundled_title(name) for name in bundled_specs() if name not in specs}
     # Until someone chooses another, the choice follows what fits best.
@@ -137,8 +146,10 @@ async def more_files(bench: Bench, request: Request) -> Response:
 
 
 async def add(bench: Bench, request: Request) -> Response:
-    tagset = project_of(bench).tagset
-    add_corpora(bench.root, _corpora(_readable(_entries(bench, await form_of(request), tagset))))
+    project = project_of(bench)
+    entries = _readable(_entries(bench, await form_of(request), project.tagset))
+    text = checked_text(project.corpora) if project.corpora.n_checked else project.corpora.text
+    add_corpora(bench.root, _corpora(entries, text))
     return redirect("/")
 
 
@@ -150,13 +161,13 @@ def _readable(entries: Iterable[Entry]) -> list[Entry]:
     return entries
 
 
-def _corpora(entries: Iterable[Entry]) -> list[Corpus]:
-    return [
-        Corpus(cut_into_words(one.path, one.options))
-        if one.is_running_text
-        else Corpus(one.path, one.options, one.role == "checked")
-        for one in entries
-    ]
+def _corpora(entries: Sequence[Entry], present: Sentences | None = None) -> list[Corpus]:
+    """Running text is cut as the project's `present` text is, or else as the other entries are."""
+    corpora = [Corpus(one.path, one.options, one.role == "checked") for one in entries if not one.is_running_text]
+    if raw := [one for one in entries if one.is_running_text]:
+        tokeniser = Tokeniser.train(present) if present else tokeniser_for(corpora)
+        corpora += [Corpus(cut_into_words(one.path, one.options, tokeniser)) for one in raw]
+    return corpora
 
 
 def _require_no_project(bench: Bench) -> None:
