@@ -54,6 +54,7 @@ class Diagram:
         self._lock = Lock()
         self._numbers: dict[tuple[int, tuple[Node, ...]], Node] = {}
         self._complements = {NOTHING: EVERYTHING, EVERYTHING: NOTHING}
+        self._disjoint: set[tuple[Node, Node]] = set()
         self._counts = {NOTHING: 0, EVERYTHING: 1}
         self._below = [1]
         for size in reversed(sizes):
@@ -158,10 +159,10 @@ class Diagram:
 
     def intersects(self, left: Node, right: Node) -> bool:
         """Whether two sets share a member, without building their intersection."""
-        pending, seen = [(left, right)], set()
+        pending, seen, disjoint = [(left, right)], set(), self._disjoint
         while pending:
             pair = left, right = pending.pop()
-            if NOTHING in pair or pair in seen:
+            if NOTHING in pair or pair in seen or pair in disjoint:
                 continue
             if EVERYTHING in pair:
                 return True
@@ -172,6 +173,7 @@ class Diagram:
                 rights if other <= variable else repeat(right),
                 strict=False,
             )
+        disjoint.update(seen)
         return False
 
     def count(self, node: Node, start: int = 0) -> int:
