@@ -196,3 +196,9 @@ def test_an_edition_with_few_words_in_w_says_so(write):
     with tagsetc.listening(heard.append):
         sentences_of(write("a.xml", TEI.format(f"<p>{'de kat slaapt ' * 9}<w>nu</w></p>")))
     assert "outside <w>" in heard[0]
+
+
+def test_of_several_columns_of_text_the_one_that_varies_is_suggested(write, model):
+    rows = "".join(f"a talk about the weather,it rains {n} days now\n" for n in range(8))
+    with pytest.raises(tagsetc.ReadError, match="as in --word-column said"):
+        tagsetc.tag(model, write("a.csv", f"topic,said\n{rows}"), "b.tsv")

@@ -80,8 +80,10 @@ def _passage_field(file: CorpusFile, named: str) -> str:
     if names and not usual:
         names = [name for name in fields.names if name in names or _has_phrases(sample.texts(name))]
     if len(usual or names) > 1:
+        # A title or a topic comes again in row after row.
+        likeliest = max(usual or names, key=lambda name: len(set(sample.texts(name))))
         ask_for_column(
-            file, f"the text could be in the column {listing(usual or names, 'or')}", names[0], "--word-column"
+            file, f"the text could be in the column {listing(usual or names, 'or')}", likeliest, "--word-column"
         )
     return next(iter(usual or names), "")
 
